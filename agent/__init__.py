@@ -1,0 +1,1 @@
+"""deskvoice: an offline voice appliance."""

@@ -1,0 +1,147 @@
+"""The one place that wires the parts together."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from agent import paths, store
+from agent.clock import Clock
+from agent.contexts import load_registry
+from agent.engines import Ears, Engine, EngineSet, LanguageModel, Voice
+from agent.engines.local import LocalEngines
+from agent.handlers.timer import TimerAgenda
+from agent.handlers.world import World
+from agent.hardware.outputs import Outputs
+from agent.hardware.pins import PinBoard
+from agent.hardware.volume import Volume
+from agent.health import Health
+from agent.models.library import Library
+from agent.orchestrator.router import Router
+from agent.runtime.conversation import Conversation
+from agent.runtime.driver import Parts, Runtime
+from agent.runtime.machine import Machine
+from agent.settings import Settings, load_settings, with_wake_phrase
+
+if TYPE_CHECKING:
+    from agent.audio.playback import Playback
+    from agent.audio.vad import SpeechDetector
+
+E = TypeVar("E", bound=Engine)
+
+
+@dataclass(frozen=True)
+class Device:
+    """A runtime, and the things that it acts on."""
+
+    runtime: Runtime
+    world: World
+    pins: PinBoard
+    playback: "Playback | None"
+
+
+class Kit:
+    """Settings, grammar and engines: slow to load, and shared by every runtime that it starts."""
+
+    def __init__(
+        self,
+        home: Path,
+        *,
+        context: Path | None = None,
+        wake: str | None = None,
+        settings: Settings | None = None,
+    ) -> None:
+        self.home = home
+        self.settings = settings or load_settings(home)
+        if wake is not None:
+            self.settings = with_wake_phrase(self.settings, wake)
+        self.registry = load_registry(home, self.settings, context)
+        self.health = Health()
+        self.library = Library(paths.models())
+        self.engines: EngineSet = LocalEngines(self.settings, self.library, self.registry.grammar)
+        self._open_engines = ExitStack()
+        self._turn_numbers = itertools.count(1)
+
+    @cached_property
+    def ears(self) -> Ears:
+        engines = self.engines
+        return Ears(
+            self._own(engines.wake()), self._own(engines.intent()), self._own(engines.transcript())
+        )
+
+    @cached_property
+    def speech_detector(self) -> "SpeechDetector":
+        from agent.audio.vad import SpeechDetector
+
+        return SpeechDetector()
+
+    @cached_property
+    def voice(self) -> Voice:
+        return self._own(self.engines.speech())
+
+    @cached_property
+    def language_model(self) -> LanguageModel:
+        return self._own(self.engines.llm())
+
+    def load(self, *, dry_run: bool = False) -> None:
+        """Loads now what a spoken turn would otherwise have to wait for."""
+        stages = ["ears", "speech_detector"]
+        # The language model is first, as it goes on loading in its own process.
+        for stage in stages if dry_run else ["language_model", *stages, "voice"]:
+            getattr(self, stage)
+
+    @contextmanager
+    def start(
+        self, clock: Clock, source: str | None, *, scratch: bool, dry_run: bool = False
+    ) -> Iterator[Device]:
+        """`source` names where audio comes from; with None, the runtime serves typed text only."""
+        with ExitStack() as stack:
+            state = store.Store(None if scratch else self.home / store.FILE_NAME)
+            stack.enter_context(closing(state))
+            pins = stack.enter_context(closing(PinBoard(mock=scratch)))
+            outputs = Outputs(pins, self.settings.devices)
+            world = World(self.settings, clock, state, Volume(state), outputs)
+            router = Router(self.registry, world)
+            listener = mouth = playback = None
+            if source is not None:
+                from agent.audio.playback import Playback
+                from agent.runtime.listener import Listener
+                from agent.runtime.mouth import Mouth
+
+                listener = Listener(self.ears, self.speech_detector, router.outlook)
+                playback = Playback(world.volume.gain, clock.now, self.settings.audio.lead_in)
+                if not dry_run:
+                    mouth = Mouth(self.voice, playback, tones=self.settings.audio.tones)
+            machine = Machine(
+                router.decide,
+                Conversation(dry_run=dry_run),
+                source=source or "",
+                origin=clock.now(),
+                wake_phrase=self.settings.wake.phrase,
+                numbers=self._turn_numbers,
+            )
+            parts = Parts(
+                clock,
+                perform=lambda call: call.handler.function(world, **call.arguments),
+                language_model=lambda: self.language_model,
+                listener=listener,
+                mouth=mouth,
+                agenda=TimerAgenda(world) if mouth else None,
+            )
+            runtime = Runtime(machine, parts)
+            stack.callback(self._stop, runtime)
+            yield Device(runtime, world, pins, playback)
+
+    def close(self) -> None:
+        self._open_engines.close()
+
+    def _own(self, engine: E) -> E:
+        self._open_engines.callback(engine.close)
+        return engine
+
+    def _stop(self, runtime: Runtime) -> None:
+        if not runtime.close():  # freeing an engine that is still in use would crash
+            self._open_engines.pop_all()

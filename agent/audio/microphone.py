@@ -1,0 +1,90 @@
+"""The capture thread. It only reads and hands on, so slow engines cannot make it drop audio."""
+
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from agent.audio import FRAME_SECONDS, Samples
+from agent.audio.devices import FAULTS, DeviceError, open_microphone
+from agent.health import Health
+from agent.settings import Audio
+
+_RETRY = 2.0  # seconds
+# Seconds of exact zeros that mean a deaf device: at first, and once it has been heard to work,
+# as some speakerphones send zeros whenever the room is quiet.
+_DEAF_AT_FIRST, _DEAF_LATER = 3.0, 600.0
+
+ZEROS_REMEDY = "the microphone gives only zeros; " + (
+    "allow your terminal in System Settings > Privacy & Security > Microphone, then restart it"
+    if sys.platform == "darwin"
+    else "check its mute button, raise its capture level in alsamixer or your sound settings, "
+    "or choose another from `deskvoice devices`"
+)
+
+
+class Microphone:
+    def __init__(
+        self,
+        settings: Audio,
+        health: Health,
+        deliver: Callable[[Samples], None],
+        lost: Callable[[], None],
+    ) -> None:
+        self.name: str | None = None  # of the device, while it is open
+        self._settings = settings
+        self._health = health
+        self._deliver = deliver
+        self._lost = lost
+        self._wanted = self._closing = False
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
+        self._thread.start()
+
+    def enable(self, wanted: bool) -> None:
+        """Turning it off closes the device: nothing is captured at all."""
+        with self._changed:
+            self._wanted = wanted
+            self._changed.notify()
+
+    def close(self) -> None:
+        self._closing = True
+        self.enable(False)
+        self._thread.join()
+
+    def _run(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._wanted or self._closing)
+            if self._closing:
+                return
+            try:
+                self._capture(open_microphone(self._settings.microphone))
+                self._health.report("microphone", None)
+            except (DeviceError, NotImplementedError) as error:
+                self._health.report("microphone", f"{error}. Waiting for one")
+                with self._changed:
+                    self._changed.wait_for(lambda: not self._wanted, _RETRY)
+            except FAULTS:
+                self._health.report("microphone", "it has stopped. Waiting for it")
+                self._lost()
+                with self._changed:
+                    self._changed.wait_for(lambda: not self._wanted, _RETRY / 4)
+
+    def _capture(self, recorder: Any) -> None:
+        gain = 10 ** (self._settings.gain / 20)
+        patience = _DEAF_AT_FIRST
+        try:
+            self.name = recorder.selected_device
+            while self._wanted:
+                frame = np.array(recorder.read(), np.int16)
+                patience = _DEAF_LATER if frame.any() else patience - FRAME_SECONDS
+                self._health.report("microphone", ZEROS_REMEDY if patience < 0 else None)
+                if gain != 1:
+                    frame = np.clip(frame * gain, -32768, 32767).astype(np.int16)
+                self._deliver(frame)
+        finally:
+            self.name = None
+            recorder.delete()

@@ -1,0 +1,80 @@
+"""The playback thread. pvspeaker reports no position, so writes are paced and samples counted."""
+
+import threading
+import time
+from typing import Any
+
+from agent.audio import OUTPUT_RATE, Samples
+from agent.audio.devices import FAULTS, DeviceError, open_speaker
+from agent.audio.playback import Playback
+from agent.health import Health
+
+# How far writes run ahead of the clock: enough to ride out a busy processor, and so little
+# that an interruption needs no flush.
+_AHEAD = round(0.08 * OUTPUT_RATE)
+_TICK = 0.01
+_RETRY = 2.0
+
+
+class Speaker:
+    """With no device the clock still runs, so turns end as they would with one."""
+
+    def __init__(self, name: str, playback: Playback, health: Health) -> None:
+        self._wanted = name
+        self._playback = playback
+        self._health = health
+        self._device: Any = None
+        self._next_try = 0.0
+        self._closing = False
+        self._open()
+        self._thread = threading.Thread(target=self._run, name="playback", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        with self._playback.changed:
+            self._closing = True
+            self._playback.changed.notify_all()
+        self._thread.join()
+        self._drop()
+
+    def _run(self) -> None:
+        playback = self._playback
+        while not self._closing:
+            with playback.changed:
+                timeout = None if self._device else _RETRY
+                playback.changed.wait_for(lambda: playback.busy or self._closing, timeout)
+            self._open()
+            start, counted = time.monotonic(), 0
+            while playback.busy and not self._closing:
+                self._write(playback.take(playback.played + _AHEAD - playback.taken))
+                with playback.changed:
+                    playback.changed.wait(_TICK)
+                elapsed = round((time.monotonic() - start) * OUTPUT_RATE)
+                playback.advance(elapsed - counted)
+                counted = elapsed
+
+    def _write(self, sound: Samples) -> None:
+        if self._device is None or not len(sound):
+            return
+        try:
+            if self._device.write(sound.tolist()) == len(sound):
+                return
+        except FAULTS:
+            pass
+        self._health.report("speaker", "it has stopped")
+        self._drop()
+        self._open()
+
+    def _open(self) -> None:
+        if self._device is None and time.monotonic() >= self._next_try:
+            try:
+                self._device = open_speaker(self._wanted)
+                self._health.report("speaker", None)
+            except (DeviceError, NotImplementedError) as error:
+                self._next_try = time.monotonic() + _RETRY
+                self._health.report("speaker", str(error))
+
+    def _drop(self) -> None:
+        if self._device is not None:
+            self._device.delete()
+            self._device = None

@@ -1,0 +1,54 @@
+"""`deskvoice context` and `deskvoice handlers`."""
+
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from agent import contexts, paths
+from agent.errors import DeskvoiceError
+from agent.grammar import Grammar, Rule, load_context
+from agent.grammar.lint import ambiguities
+from agent.handlers import HANDLERS
+from agent.orchestrator.registry import mismatches
+from agent.settings import load_settings
+
+
+def check(arguments: Namespace) -> int:
+    """An installed context must also fit the handlers, and the other installed contexts."""
+    home = paths.home()
+    installed = contexts.installed(home)
+    resolved = {path.resolve() for path in installed}
+    files: list[Path] = arguments.files or installed
+    together: list[Rule] = []
+    failed = False
+    for path in files:
+        try:
+            if path.resolve() in resolved:
+                rules = contexts.load_installed(path, load_settings(home)).rules
+                together += rules
+                problems = mismatches(HANDLERS, rules)
+            else:
+                rules = load_context(path).rules
+                problems = list(ambiguities(Grammar(rules)))
+        except DeskvoiceError as error:
+            problems = [str(error)]
+        if not _complain(problems):
+            print(f"{path}: {len({r.intent for r in rules})} intents, {len(rules)} expressions")
+        failed |= bool(problems)
+    return _complain(list(ambiguities(Grammar(together)))) or failed
+
+
+def handlers(arguments: Namespace) -> None:
+    for handler in HANDLERS:
+        schema = handler.schema()
+        names = [name + "?" * (not each.required) for name, each in handler.parameters.items()]
+        signature = f"{handler.name}({', '.join(names)})"
+        line = f"{signature:<30} {handler.effect:<14} {schema['description']}"
+        print(json.dumps(schema) if arguments.json else line)
+
+
+def _complain(problems: list[str]) -> bool:
+    for problem in problems:
+        print(problem, file=sys.stderr)
+    return bool(problems)

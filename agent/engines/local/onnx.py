@@ -1,0 +1,20 @@
+"""One way to open an ONNX model, suited to a small machine that mostly waits."""
+
+from pathlib import Path
+
+import onnxruntime
+
+
+def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Threads may spin within a run, but must leave the cores to the other engines after it.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # Keeps int8 sums from saturating on x86 processors that lack VNNI.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    # Input lengths vary, so an arena would only hold on to the longest one's memory.
+    options.enable_cpu_mem_arena = False
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

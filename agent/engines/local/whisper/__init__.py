@@ -1,0 +1,1 @@
+"""Whisper as wake word, speech-to-intent and transcriber."""

@@ -1,0 +1,110 @@
+"""Runs the graphs that `convert` writes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agent.audio import Samples
+from agent.engines.local.onnx import open_session
+from agent.engines.local.whisper.mel import HOP, log_mel
+from agent.engines.local.whisper.vocabulary import Vocabulary
+
+HEAD_SIZE = 64
+_POSITIONS = 1500  # frames of 20 ms in the window
+# Frames of padding: straight after the audio, spread over the rest, and at the window's end,
+# which the model treats apart.
+_NEAR, _FAR, _EDGE = 12, 32, 6
+
+Tokens = tuple[int, ...]
+Scores = NDArray[np.float32]
+
+
+class Whisper:
+    def __init__(self, folder: Path, threads: int) -> None:
+        self.vocabulary = Vocabulary.load(folder / "tokens.json")
+        self.encoder = open_session(folder / "encoder.onnx", threads)
+        self.decoder = open_session(folder / "decoder.onnx", threads)
+        self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
+
+    def listen(self, audio: Samples, prompt: Tokens = ()) -> "Hearing":
+        """Encodes `audio`, or as much of its end as Whisper's window holds."""
+        padding = _NEAR + _FAR + _EDGE
+        audio = audio[-(_POSITIONS - padding - 1) * 2 * HOP :]
+        mel = log_mel(audio, 2 * padding)
+        count = mel.shape[1] // 2
+        positions, bias = _layout(count)
+        inputs = {"mel": mel[None, :, : 2 * count], "positions": positions, "audio_bias": bias}
+        names = [output.name for output in self.encoder.get_outputs()]
+        encoded = dict(zip(names, self.encoder.run(names, inputs), strict=True))
+        return Hearing(self, encoded, bias, prompt)
+
+
+def _layout(count: int) -> tuple[NDArray[np.int64], Scores]:
+    """Where each of `count` frames sits in the 30 s window, and the log of how many it stands for.
+
+    Whisper expects silence to fill its window, and repeats itself if the window is cut short.
+    But that silence varies little, so a few frames spread over it will do, once attention counts
+    each as often as the frames that it replaces.
+    """
+    dense = count - _FAR - _EDGE
+    bounds = np.linspace(dense, _POSITIONS - _EDGE, _FAR + 1)
+    middles = (bounds[:-1] + bounds[1:]) // 2
+    positions = np.r_[0:dense, middles, _POSITIONS - _EDGE : _POSITIONS].astype(np.int64)
+    bias = np.r_[np.zeros(dense), np.log(np.diff(bounds)), np.zeros(_EDGE)].astype(np.float32)
+    return positions, bias
+
+
+class Hearing:
+    """One encoded stretch of audio, and the tree of token sequences tried on it so far."""
+
+    def __init__(
+        self, model: Whisper, audio: dict[str, Scores], bias: Scores, prompt: Tokens
+    ) -> None:
+        self.vocabulary = model.vocabulary
+        self._model = model
+        self._audio = audio | {"audio_bias": bias}
+        self._start = (*prompt, *self.vocabulary.start)
+        heads = len(audio["audio_keys0"])
+        self._cache = {
+            name.replace("audio", "past"): np.empty(
+                (heads, HEAD_SIZE, 0) if "keys" in name else (heads, 0, HEAD_SIZE), np.float32
+            )
+            for name in audio
+        }
+        self._rows: dict[Tokens, list[int]] = {(): []}  # the cache rows that a sequence attends to
+        self._scores: dict[Tokens, Scores] = {}
+
+    def next_scores(self, texts: Sequence[Tokens]) -> list[Scores]:
+        """The log-probability of every token after each text, all in one pass of the decoder."""
+        if new := [text for text in dict.fromkeys(texts) if text not in self._scores]:
+            self._scores.update(zip(new, self._run([self._start + t for t in new]), strict=True))
+        return [self._scores[text] for text in texts]
+
+    def _run(self, sequences: list[Tokens]) -> Scores:
+        past = self._cache["past_values0"].shape[1]
+        fresh: list[Tokens] = []
+        wanted = []
+        for sequence in sequences:
+            known = len(sequence) - 1
+            while sequence[:known] not in self._rows:
+                known -= 1
+            for length in range(known + 1, len(sequence) + 1):
+                prefix = sequence[:length]
+                self._rows[prefix] = [*self._rows[prefix[:-1]], past + len(fresh)]
+                fresh.append(prefix)
+            wanted.append(len(fresh) - 1)
+        mask = np.full((len(fresh), past + len(fresh)), -np.inf, np.float32)
+        for row, prefix in zip(mask, fresh, strict=True):
+            row[self._rows[prefix]] = 0
+        inputs = {
+            "embeddings": self._model.embeddings[[p[-1] for p in fresh]].astype(np.float32),
+            "positions": np.array([len(prefix) - 1 for prefix in fresh]),
+            "mask": mask,
+            "wanted": np.array(wanted),
+        }
+        scores: Scores
+        *cache, scores = self._model.decoder.run(None, inputs | self._audio | self._cache)
+        self._cache = dict(zip(self._cache, cache, strict=True))
+        return scores

@@ -1,0 +1,11 @@
+"""One module for each family of commands: the only code that changes the world."""
+
+from agent.handlers import clock, device, system, timer, volume
+from agent.orchestrator.handler import Handler
+
+HANDLERS = [
+    value
+    for family in (timer, clock, volume, device, system)
+    for value in vars(family).values()
+    if isinstance(value, Handler)
+]

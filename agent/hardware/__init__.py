@@ -1,0 +1,1 @@
+"""The button, the mute switch, the LED, GPIO outputs and the volume."""

@@ -1,0 +1,1 @@
+"""English as it is spoken: words, numbers, lengths of time and clauses."""

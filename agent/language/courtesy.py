@@ -1,0 +1,46 @@
+"""The words around a request that do not change it, and the words that answer a question."""
+
+import re
+
+from agent.language.words import spoken
+
+_FILLER = re.compile(r"\b(?:u+[mh]+|erm?|hmm+)\b[,.]*", re.IGNORECASE)
+_OPENING = re.compile(
+    r"^\W*(?:(?:please|hey|hi|ok|okay|so|now|just|kindly|(?:can|could|would|will) you"
+    r"|i (?:want|need) you to|i.d like you to)\b\W*?[\s,.]+)+",
+    re.IGNORECASE,
+)
+_CLOSING = re.compile(r"(?:[\s,.?!]+(?:please|thanks|thank you|for me))+\W*$", re.IGNORECASE)
+
+_TRAILING_OFF = re.compile(
+    r"\b(?:a|an|the|my|and|or|but|for|to|of|with|in|about|called|named|u+[mh]+)[\s.,-]*$",
+    re.IGNORECASE,
+)
+_YES = re.compile(r"(?:(?:yes|yeah|yep|sure|okay|confirm|confirmed|correct|do it|go ahead) ?)+")
+_NO = re.compile(
+    r"(?:(?:no|nope|cancel|stop|never ?mind|forget it|not now|not okay|dont|do not)"
+    r"(?: do)?(?: it| that)? ?)+"
+)
+
+
+def without_courtesy(text: str) -> str:
+    """Reads "Could you, um, stop please?" as "stop"."""
+    return _CLOSING.sub("", _OPENING.sub("", _FILLER.sub(" ", text))).strip()
+
+
+def trails_off(text: str) -> bool:
+    """Whether `text` stops on a word that a sentence seldom ends with."""
+    return bool(_TRAILING_OFF.search(text))
+
+
+def is_yes(text: str) -> bool:
+    """Only a yes with nothing else in it, and not one that is itself a question."""
+    return not text.rstrip().endswith("?") and _answers(_YES, text)
+
+
+def is_no(text: str) -> bool:
+    return _answers(_NO, text)
+
+
+def _answers(pattern: re.Pattern[str], text: str) -> bool:
+    return any(pattern.fullmatch(spoken(form)) for form in (text, without_courtesy(text)))

@@ -1,0 +1,133 @@
+"""The folder of prepared models. A model is either there whole, or not there."""
+
+import fcntl
+import hashlib
+import json
+import logging
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from agent.errors import DeskvoiceError
+from agent.files import sync
+from agent.models.catalog import CATALOG, Model
+
+log = logging.getLogger(__name__)
+
+_MANIFEST = "manifest.json"
+
+
+class Library:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def folder(self, name: str) -> Path:
+        return self.root / CATALOG[name].folder_name
+
+    def has(self, name: str) -> bool:
+        """Quick: compares sizes only."""
+        return self._matches(name, "size", lambda path: path.stat().st_size)
+
+    def is_intact(self, name: str) -> bool:
+        """Thorough: reads every byte."""
+        return self._matches(name, "sha256", _digest)
+
+    def fetch(self, name: str, *, thorough: bool = False) -> Path:
+        """The model's folder, downloaded and prepared first if need be."""
+        ready = self.is_intact if thorough else self.has
+        if not ready(name):
+            self._add(name, ready, lambda draft, work: _download(CATALOG[name], draft, work))
+        return self.folder(name)
+
+    def copy_from(self, other: "Library", name: str) -> None:
+        """For a device that is never online."""
+        if not other.is_intact(name):
+            raise DeskvoiceError(f"{other.folder(name)}: missing or damaged; export it again")
+
+        def copy(draft: Path, _: Path) -> None:
+            for file in other.folder(name).iterdir():
+                if file.name != _MANIFEST:
+                    shutil.copyfile(file, draft / file.name)
+
+        self._add(name, self.is_intact, copy)
+
+    def _add(
+        self, name: str, ready: Callable[[str], bool], fill: Callable[[Path, Path], None]
+    ) -> None:
+        work = self.root / f".{name}.work"  # outlives an interruption, and so do its downloads
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            with (self.root / f".{name}.lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                if ready(name):  # another process got there first
+                    return
+                draft = work / "draft"
+                shutil.rmtree(draft, ignore_errors=True)
+                draft.mkdir(parents=True)
+                fill(draft, work)
+                _seal(draft)
+                shutil.rmtree(self.folder(name), ignore_errors=True)
+                draft.rename(self.folder(name))
+                sync(self.root)
+                shutil.rmtree(work)
+        except OSError as error:
+            raise DeskvoiceError(f"{self.root}: cannot store {name}: {error}") from None
+
+    def _matches(self, name: str, field: str, measure: Callable[[Path], object]) -> bool:
+        folder = self.folder(name)
+        try:
+            manifest = json.loads((folder / _MANIFEST).read_bytes())
+            return all(measure(folder / file) == facts[field] for file, facts in manifest.items())
+        except (OSError, ValueError):
+            return False
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _seal(folder: Path) -> None:
+    manifest = {f.name: {"size": f.stat().st_size, "sha256": _digest(f)} for f in folder.iterdir()}
+    (folder / _MANIFEST).write_text(json.dumps(manifest, indent=1))
+    for path in (*folder.iterdir(), folder):
+        sync(path)
+
+
+def _download(model: Model, draft: Path, work: Path) -> None:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    print(f"Fetching {model.name} ({model.megabytes} MB), once.", file=sys.stderr)
+    try:
+        files = [
+            Path(hf_hub_download(model.repository, file, revision=model.revision, local_dir=work))
+            for file in model.files
+        ]
+    except Exception as error:  # the client raises its HTTP library's errors as well as its own
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise DeskvoiceError(
+            f"cannot download {model.name} from huggingface.co: {cause} "
+            "(run `deskvoice models fetch` when online, or see `deskvoice models import`)"
+        ) from None
+    print(f"Preparing {model.name}.", file=sys.stderr)
+    try:
+        _prepare(model, files, draft)
+    except Exception as error:  # a damaged download must not be tried again
+        shutil.rmtree(work)
+        raise DeskvoiceError(f"cannot prepare {model.name}: {error}; fetch it again") from None
+
+
+def _prepare(model: Model, files: list[Path], target: Path) -> None:
+    if model.kind == "whisper":
+        from agent.models.whisper_onnx import convert
+    elif model.kind == "llm":
+        from agent.models.llama_gguf import convert
+    else:
+        for file, name in zip(files, ("voice.json", "voice.onnx"), strict=True):
+            shutil.copyfile(file, target / name)
+        return
+    convert(files[0].parent, target)

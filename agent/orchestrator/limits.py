@@ -1,0 +1,40 @@
+"""Requests that a small LLM would answer with an invention, or with a claim to have acted."""
+
+import re
+
+from agent.language.courtesy import without_courtesy
+from agent.language.words import spoken
+
+_NOW = r"today|tonight|tomorrow|now|this (?:morning|afternoon|evening|week|weekend)|outside"
+_ACTIONS = (
+    "add|book|buy|call|cancel|change|close|delete|dim|disable|email|enable|erase|forget|lock|"
+    "message|mute|open|order|pause|pay|play|put|reboot|remember|remind|remove|reset|restart|"
+    "resume|schedule|send|set|shut|skip|snooze|start|stop|text|transfer|unlock|wake"
+)
+
+_LIMITS = [
+    (re.compile(pattern), reply)
+    for pattern, reply in (
+        (r"^(?:dont|do not|never)\b", "Okay, I won't."),
+        (r"^(?:turn|switch)\b.*\b(?:on|off)\b", "I don't know that device."),
+        (rf"^(?:{_ACTIONS}|turn|switch)\b", "I can't do that."),
+        (
+            r"\b(?:the|todays|tomorrows|any|latest) (?:weather|forecast|news|headlines|traffic)\b"
+            r"|^(?:weather|news)\b|\b(?:stock|share) price|\bexchange rate"
+            r"|^(?:whats|what is) the temperature$"
+            rf"|\b(?:weather|rain\w*|snow\w*|temperature|cold|hot|warm|score)\b.*\b(?:{_NOW})\b",
+            "I can't know that: I'm not online.",
+        ),
+        (
+            r"\b(?:what time is it|(?:whats|what is) the (?:time|date)) (?:in|at)\b",
+            "I only know the time here.",
+        ),
+        (r"^(?:is|are) (?:the|my) .+ (?:on|off|open|closed|locked)$", "I can't check that."),
+    )
+]
+
+
+def decline(text: str) -> str | None:
+    """What to say instead of asking the LLM, if this is such a request."""
+    request = spoken(without_courtesy(text))
+    return next((reply for pattern, reply in _LIMITS if pattern.search(request)), None)

@@ -1,0 +1,44 @@
+"""Joins handlers to the contexts whose intents they serve."""
+
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Sequence
+
+from agent.grammar import Context, Grammar, Rule
+from agent.grammar.lexicon import ANY_TEXT
+from agent.grammar.syntax import Scope, parse_expression
+from agent.orchestrator.handler import Handler
+
+
+class Registry:
+    def __init__(
+        self, handlers: Iterable[Handler], contexts: Sequence[Context], *, patterns: bool = True
+    ) -> None:
+        self.contexts = contexts
+        self.handlers = {handler.intent: handler for handler in handlers}
+        closed = [rule for context in contexts for rule in context.rules]
+        self.grammar = Grammar(closed)  # what speech-to-intent listens for
+        self.text_grammar = Grammar([*closed, *self._patterns()]) if patterns else self.grammar
+
+    def _patterns(self) -> Iterator[Rule]:
+        """A handler's patterns may name the slot types and macros of the contexts that serve it."""
+        for intent, handler in self.handlers.items():
+            scopes = [c.scope for c in self.contexts if any(r.intent == intent for r in c.rules)]
+            scope = Scope(
+                ChainMap({"text": ANY_TEXT}, *(dict(each.slot_types) for each in scopes)),
+                ChainMap(*(dict(each.macros) for each in scopes)),
+            )
+            for pattern in handler.patterns:
+                yield Rule(intent, parse_expression(pattern, scope), f"a pattern of {handler.name}")
+
+
+def mismatches(handlers: Iterable[Handler], rules: Iterable[Rule]) -> list[str]:
+    """One "file:line: cause" for each intent with no handler, and each slot with no parameter."""
+    by_intent = {handler.intent: handler for handler in handlers}
+    first_seen: dict[str, str] = {}
+    for rule in rules:
+        if (handler := by_intent.get(rule.intent)) is None:
+            first_seen.setdefault(f"intent '{rule.intent}' has no handler", rule.origin)
+            continue
+        for slot in sorted(rule.slots - handler.slots):
+            first_seen.setdefault(f"slot '{slot}' is no parameter of {handler.name}", rule.origin)
+    return [f"{origin}: {cause}" for cause, origin in first_seen.items()]

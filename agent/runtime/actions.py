@@ -1,0 +1,82 @@
+"""What the state machine asks for."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from agent.engines import Message
+from agent.orchestrator.decisions import Call
+from agent.runtime.conversation import Conversation
+
+Grip = Literal["held", "tapped", "released"]
+
+
+@dataclass(frozen=True)
+class Report:
+    """A lifecycle event, as `--json` prints it."""
+
+    conversation: Conversation
+    fields: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Listen:
+    turn: int
+    since: int | None = None  # a frame number; by default, from now on
+    lead: str = ""
+
+
+@dataclass(frozen=True)
+class Hold:
+    """While the button is held no pause ends the utterance; its release does."""
+
+    turn: int
+    grip: Grip
+
+
+@dataclass(frozen=True)
+class Run:
+    turn: int
+    call: Call
+
+
+@dataclass(frozen=True)
+class Answer:
+    turn: int
+    messages: tuple[Message, ...]
+
+
+@dataclass(frozen=True)
+class Speak:
+    turn: int
+    text: str
+    alarm: bool = False
+
+
+@dataclass(frozen=True)
+class Drain:
+    """Nothing more will be said in this turn."""
+
+    turn: int
+
+
+@dataclass(frozen=True)
+class Tone:
+    name: str
+
+
+@dataclass(frozen=True)
+class Hush:
+    """Stop all sound at once."""
+
+
+@dataclass(frozen=True)
+class Capture:
+    on: bool
+
+
+@dataclass(frozen=True)
+class Announced:
+    """All that fell due has been announced or dismissed."""
+
+
+Action = Report | Listen | Hold | Run | Answer | Speak | Drain | Tone | Hush | Capture | Announced

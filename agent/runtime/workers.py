@@ -1,0 +1,80 @@
+"""Threads that each work through a queue, and a way to wait until all have run dry."""
+
+import logging
+import queue
+import threading
+from collections.abc import Callable
+
+from agent.health import describe
+
+log = logging.getLogger(__name__)
+
+Task = Callable[[], object]
+_JOIN = 5.0  # seconds
+
+
+class Crew:
+    def __init__(self) -> None:
+        self._workers: list[Worker] = []
+        self._unfinished = 0
+        self._lock = threading.Condition()
+
+    def hire(self, name: str) -> "Worker":
+        self._workers.append(Worker(name, self._count))
+        return self._workers[-1]
+
+    def settle(self) -> None:
+        """Returns once no task is queued or running, including those that tasks have queued."""
+        with self._lock:
+            self._lock.wait_for(lambda: not self._unfinished)
+
+    def close(self) -> bool:
+        """Whether every worker stopped. If one did not, its engine must not be closed under it."""
+        for worker in self._workers:
+            worker.stop()
+        stuck = [worker.name for worker in self._workers if not worker.join()]
+        if stuck:
+            log.error("still busy at exit: %s", ", ".join(stuck))
+        return not stuck
+
+    def _count(self, change: int) -> None:
+        with self._lock:
+            self._unfinished += change
+            if not self._unfinished:
+                self._lock.notify_all()
+
+
+class Worker:
+    def __init__(self, name: str, count: Callable[[int], None]) -> None:
+        self.name = name
+        self._count = count
+        self._tasks: queue.SimpleQueue[Task] = queue.SimpleQueue()
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+        self._thread.start()
+
+    @property
+    def backlog(self) -> int:
+        return self._tasks.qsize()
+
+    def submit(self, task: Task) -> None:
+        self._count(1)
+        self._tasks.put(task)
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.submit(lambda: None)
+
+    def join(self) -> bool:
+        self._thread.join(_JOIN)
+        return not self._thread.is_alive()
+
+    def _run(self) -> None:
+        while not self._stopping:
+            task = self._tasks.get()
+            try:
+                task()
+            except Exception as error:  # one bad task must not take the thread with it
+                log.error("%s: %s", self.name, describe(error))
+            finally:
+                self._count(-1)

@@ -1,0 +1,1 @@
+"""The running appliance, and how other commands reach it."""

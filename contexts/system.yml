@@ -1,0 +1,4 @@
+context:
+  expressions:
+    systemStop:
+      - "[stop, cancel, never mind, be quiet, stop talking, that's enough]"
