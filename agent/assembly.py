@@ -6,13 +6,14 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from agent import paths, store
 from agent.clock import Clock
 from agent.contexts import load_registry
-from agent.engines import Ears, Engine, EngineSet, LanguageModel, Voice
 from agent.engines.local import LocalEngines
+from agent.engines.picovoice import PicovoiceEngines
+from agent.engines.selection import Selection
 from agent.handlers.timer import TimerAgenda
 from agent.handlers.world import World
 from agent.hardware.outputs import Outputs
@@ -29,8 +30,6 @@ from agent.settings import Settings, load_settings, with_wake_phrase
 if TYPE_CHECKING:
     from agent.audio.playback import Playback
     from agent.audio.vad import SpeechDetector
-
-E = TypeVar("E", bound=Engine)
 
 
 @dataclass(frozen=True)
@@ -53,24 +52,19 @@ class Kit:
         context: Path | None = None,
         wake: str | None = None,
         settings: Settings | None = None,
+        health: Health | None = None,
     ) -> None:
         self.home = home
         self.settings = settings or load_settings(home)
         if wake is not None:
             self.settings = with_wake_phrase(self.settings, wake)
         self.registry = load_registry(home, self.settings, context)
-        self.health = Health()
+        self.health = health or Health()
         self.library = Library(paths.models())
-        self.engines: EngineSet = LocalEngines(self.settings, self.library, self.registry.grammar)
-        self._open_engines = ExitStack()
+        local = LocalEngines(self.settings, self.library, self.registry.grammar)
+        self.picovoice = PicovoiceEngines(home, self.settings, self.registry)
+        self.engines = Selection(self.settings, local, self.picovoice, self.health)
         self._turn_numbers = itertools.count(1)
-
-    @cached_property
-    def ears(self) -> Ears:
-        engines = self.engines
-        return Ears(
-            self._own(engines.wake()), self._own(engines.intent()), self._own(engines.transcript())
-        )
 
     @cached_property
     def speech_detector(self) -> "SpeechDetector":
@@ -78,20 +72,11 @@ class Kit:
 
         return SpeechDetector()
 
-    @cached_property
-    def voice(self) -> Voice:
-        return self._own(self.engines.speech())
-
-    @cached_property
-    def language_model(self) -> LanguageModel:
-        return self._own(self.engines.llm())
-
     def load(self, *, dry_run: bool = False) -> None:
         """Loads now what a spoken turn would otherwise have to wait for."""
-        stages = ["ears", "speech_detector"]
         # The language model is first, as it goes on loading in its own process.
-        for stage in stages if dry_run else ["language_model", *stages, "voice"]:
-            getattr(self, stage)
+        for stage in ["ears"] if dry_run else ["language_model", "ears", "voice"]:
+            getattr(self.engines, stage)
 
     @contextmanager
     def start(
@@ -111,10 +96,10 @@ class Kit:
                 from agent.runtime.listener import Listener
                 from agent.runtime.mouth import Mouth
 
-                listener = Listener(self.ears, self.speech_detector, router.outlook)
+                listener = Listener(self.engines.ears, self.speech_detector, router.outlook)
                 playback = Playback(world.volume.gain, clock.now, self.settings.audio.lead_in)
                 if not dry_run:
-                    mouth = Mouth(self.voice, playback, tones=self.settings.audio.tones)
+                    mouth = Mouth(self.engines.voice, playback, tones=self.settings.audio.tones)
             machine = Machine(
                 router.decide,
                 Conversation(dry_run=dry_run),
@@ -126,7 +111,7 @@ class Kit:
             parts = Parts(
                 clock,
                 perform=lambda call: call.handler.function(world, **call.arguments),
-                language_model=lambda: self.language_model,
+                language_model=lambda: self.engines.language_model,
                 listener=listener,
                 mouth=mouth,
                 agenda=TimerAgenda(world) if mouth else None,
@@ -136,12 +121,8 @@ class Kit:
             yield Device(runtime, world, pins, playback)
 
     def close(self) -> None:
-        self._open_engines.close()
-
-    def _own(self, engine: E) -> E:
-        self._open_engines.callback(engine.close)
-        return engine
+        self.engines.close()
 
     def _stop(self, runtime: Runtime) -> None:
-        if not runtime.close():  # freeing an engine that is still in use would crash
-            self._open_engines.pop_all()
+        if not runtime.close():
+            self.engines.abandon()

@@ -55,5 +55,5 @@ class VirtualClock:
     def advance(self, seconds: float) -> None:
         self._now += seconds
         for key, (when, callback) in self._calls.copy().items():
-            if when <= self._now and self._calls.pop(key, None):
+            if when <= self._now and self._calls.pop(key, None) is not None:
                 callback()

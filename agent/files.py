@@ -1,5 +1,6 @@
 """Reading the owner's files, and replacing ours so that a power cut leaves the old or the new."""
 
+import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +34,17 @@ def replacing(path: Path) -> Iterator[Path]:
         sync(path.parent)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(folder: Path, operation: int) -> Iterator[None]:
+    """Locks the folder itself, so there is no lock file to go stale or to belong to someone."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, operation)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def sync(path: Path) -> None:

@@ -14,7 +14,8 @@ log = logging.getLogger(__name__)
 class Health:
     """Logs changes only, so that a fault which lasts all day is one line in the journal."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, quiet: bool = False) -> None:
+        self._quiet = quiet
         self._troubles: dict[str, str] = {}
         self._watchers: list[Callable[[], None]] = []
         self._lock = threading.Lock()
@@ -35,7 +36,8 @@ class Health:
                 del self._troubles[part]
             else:
                 self._troubles[part] = trouble
-        log.warning("%s: %s", part, trouble or "working again")
+        if not self._quiet:
+            log.warning("%s: %s", part, trouble or "working again")
         for changed in self._watchers:
             changed()
 

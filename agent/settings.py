@@ -20,7 +20,7 @@ from agent.models.catalog import names
 
 FILE_NAME = "config.toml"
 FIRMWARE = paths.SHIPPED / "firmware_config"
-_MAX_BYTES = 1_000_000
+MAX_BYTES = 1_000_000
 _MAX_WAKE_LETTERS = 40
 
 Pin = Annotated[int, Meta(ge=0, le=27)]
@@ -88,11 +88,14 @@ class Models(_Table, frozen=True):
 
 class Picovoice(_Table, frozen=True):
     key_file: str
-    porcupine: str
     rhino: str
     cheetah: str
     picollm: str
     orca: str
+
+    def __post_init__(self) -> None:
+        if any(path.startswith("~") for path in msgspec.structs.astuple(self)):
+            raise ValueError("write the path in full: to the service, ~ is its own home")
 
 
 class Device(_Table, frozen=True):
@@ -157,10 +160,9 @@ def resolve(own: dict[str, Any], path: Path) -> Settings:
     values = read_toml(FIRMWARE / "defaults.toml")
     board = own.get("board", values["board"])
     boards = {file.stem: file for file in FIRMWARE.glob("boards/*.toml")}
-    wirings = {file.parent.name: file for file in FIRMWARE.glob("wiring/*/settings.toml")}
     for key, name, choices in (
         ("board", detect_board() if board == "auto" else board, boards),
-        ("wiring", own.get("wiring", ""), wirings),
+        ("wiring", own.get("wiring", ""), wirings()),
     ):
         if name != "":
             if str(name) not in choices:
@@ -173,6 +175,10 @@ def resolve(own: dict[str, Any], path: Path) -> Settings:
         raise DeskvoiceError(f"{path}: {_explain(str(error))}") from None
 
 
+def wirings() -> dict[str, Path]:
+    return {file.parent.name: file for file in FIRMWARE.glob("wiring/*/settings.toml")}
+
+
 def with_wake_phrase(settings: Settings, phrase: str) -> Settings:
     try:
         return msgspec.structs.replace(settings, wake=Wake(phrase))
@@ -182,7 +188,7 @@ def with_wake_phrase(settings: Settings, phrase: str) -> Settings:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path, _MAX_BYTES))
+        return tomllib.loads(read_text(path, MAX_BYTES))
     except tomllib.TOMLDecodeError as error:
         raise DeskvoiceError(f'{path}: {error}; text goes in straight quotes: key = "x"') from None
 

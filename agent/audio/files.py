@@ -60,7 +60,7 @@ def create_recording(path: Path) -> soundfile.SoundFile:
 
 def to_samples(wave: NDArray[np.floating]) -> Samples:
     """From the range -1 to 1."""
-    return np.clip(np.rint(np.nan_to_num(wave) * 32768), -32768, 32767).astype(np.int16)
+    return np.asarray(np.clip(np.rint(np.nan_to_num(wave) * 32768), -32768, 32767), np.int16)
 
 
 def _resampled(recording: soundfile.SoundFile) -> Iterator[Samples]:

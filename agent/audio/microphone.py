@@ -26,17 +26,12 @@ ZEROS_REMEDY = "the microphone gives only zeros; " + (
 
 
 class Microphone:
-    def __init__(
-        self,
-        settings: Audio,
-        health: Health,
-        deliver: Callable[[Samples], None],
-        lost: Callable[[], None],
-    ) -> None:
+    def __init__(self, settings: Audio, health: Health, lost: Callable[[], None]) -> None:
         self.name: str | None = None  # of the device, while it is open
+        self.taps: list[Callable[[Samples], None]] = []  # each gets every frame, and must not wait
+        self.tried = threading.Event()  # set at the first frame, or the first failure
         self._settings = settings
         self._health = health
-        self._deliver = deliver
         self._lost = lost
         self._wanted = self._closing = False
         self._changed = threading.Condition()
@@ -63,15 +58,13 @@ class Microphone:
             try:
                 self._capture(open_microphone(self._settings.microphone))
                 self._health.report("microphone", None)
-            except (DeviceError, NotImplementedError) as error:
-                self._health.report("microphone", f"{error}. Waiting for one")
-                with self._changed:
-                    self._changed.wait_for(lambda: not self._wanted, _RETRY)
-            except FAULTS:
-                self._health.report("microphone", "it has stopped. Waiting for it")
+            except (DeviceError, *FAULTS) as error:
+                cause = error if isinstance(error, DeviceError) else "it has stopped"
+                self._health.report("microphone", f"{cause}. Waiting for one")
+                self.tried.set()
                 self._lost()
                 with self._changed:
-                    self._changed.wait_for(lambda: not self._wanted, _RETRY / 4)
+                    self._changed.wait_for(lambda: not self._wanted, _RETRY)
 
     def _capture(self, recorder: Any) -> None:
         gain = 10 ** (self._settings.gain / 20)
@@ -84,7 +77,9 @@ class Microphone:
                 self._health.report("microphone", ZEROS_REMEDY if patience < 0 else None)
                 if gain != 1:
                     frame = np.clip(frame * gain, -32768, 32767).astype(np.int16)
-                self._deliver(frame)
+                for tap in tuple(self.taps):
+                    tap(frame)
+                self.tried.set()
         finally:
             self.name = None
             recorder.delete()

@@ -35,8 +35,11 @@ class Playback:
     def busy(self) -> bool:
         return self.played < self._queued or bool(self._marks)
 
+    def gain(self, *, alarm: bool) -> float:
+        return max(self._gain(), _ALARM_GAIN * alarm)
+
     def play(self, sound: Samples, started: Mark | None = None, *, alarm: bool = False) -> None:
-        gain = max(self._gain(), _ALARM_GAIN * alarm)
+        gain = self.gain(alarm=alarm)
         with self.changed:
             if not self.busy and self._now() - self._last_sound > _DOZES_AFTER:
                 self._queue(self._lead_in)
@@ -49,6 +52,13 @@ class Playback:
         with self.changed:
             self._marks.append((self._queued, reached))
             self.changed.notify_all()
+
+    def finish(self) -> None:
+        """Waits for what is queued, and for the sound card's own buffer after it."""
+        heard = threading.Event()
+        self.play(np.zeros(OUTPUT_RATE // 5, np.int16))
+        self.mark(lambda _: heard.set())
+        heard.wait()
 
     def clear(self) -> None:
         with self.changed:

@@ -24,11 +24,16 @@ class Speaker:
         self._playback = playback
         self._health = health
         self._device: Any = None
+        self._name = ""
         self._next_try = 0.0
         self._closing = False
         self._open()
         self._thread = threading.Thread(target=self._run, name="playback", daemon=True)
         self._thread.start()
+
+    @property
+    def name(self) -> str | None:
+        return self._name if self._device else None
 
     def close(self) -> None:
         with self._playback.changed:
@@ -68,9 +73,10 @@ class Speaker:
     def _open(self) -> None:
         if self._device is None and time.monotonic() >= self._next_try:
             try:
-                self._device = open_speaker(self._wanted)
+                device = open_speaker(self._wanted)
+                self._name, self._device = device.selected_device, device
                 self._health.report("speaker", None)
-            except (DeviceError, NotImplementedError) as error:
+            except DeviceError as error:
                 self._next_try = time.monotonic() + _RETRY
                 self._health.report("speaker", str(error))
 

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from agent import access_key
 from agent.cli.arguments import parser
 from agent.errors import DeskvoiceError
 
@@ -15,6 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="deskvoice: %(message)s")
     # NumPy's BLAS would start a spinning thread for each core, and nothing here needs them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    access_key.take_from_environment()
     module, function = arguments.command.split(":")
     try:
         command = getattr(importlib.import_module(f"agent.cli.{module}"), function)

@@ -34,10 +34,57 @@ def parser() -> ArgumentParser:
     check = _command(context, "check", "context:check", "lint grammars")
     check.add_argument("files", nargs="*", type=Path, metavar="YAML", help="default: the installed")
 
+    build = _command(context, "build", "context:build", "compile the contexts for Rhino (online)")
+    build.add_argument(
+        "--platform", choices=["raspberry-pi", "linux", "mac"], help="default: this machine's"
+    )
+    build.add_argument("--out", type=Path, metavar="RHN", help="default: where the settings look")
+    build.add_argument("--timeout", type=float, default=120, metavar="SECONDS", help="default: 120")
+
     models = _group(commands.add_parser("models", help="work with the keyless engines' models"))
     _command(models, "fetch", "models:fetch", "download and prepare the configured models")
     _command(models, "list", "models:show", "list the models that can be configured")
+    export = _command(models, "export", "models:export", "copy the models to a folder or USB stick")
+    export.add_argument("folder", type=Path)
+    export.add_argument("--board", help="take that board's models, such as pi4")
+    adopt = _command(models, "import", "models:adopt", "copy in the models from an export")
+    adopt.add_argument("folder", type=Path)
+
+    _add_device_commands(commands)
     return root
+
+
+def _add_device_commands(commands: Any) -> None:
+    setup = _command(commands, "setup", "setup:setup", "choose settings, guided or by options")
+    setup.add_argument("--wiring", metavar="NAME", help="usb-speakerphone, respeaker-2mic or i2s")
+    setup.add_argument("--timezone", metavar="ZONE", help="such as Europe/Lisbon")
+    setup.add_argument("--units", choices=["metric", "us"])
+    setup.add_argument("--microphone", metavar="NAME")
+    setup.add_argument("--speaker", metavar="NAME")
+    setup.add_argument("--gain", type=float, metavar="DB")
+    setup.add_argument("--wake", metavar="PHRASE")
+
+    _command(commands, "devices", "control:devices", "list microphones and speakers by name")
+    doctor = _command(commands, "doctor", "doctor:doctor", "check the device, with remedies")
+    status = _command(commands, "status", "control:status", "show the service's state and troubles")
+    for command in (doctor, status):
+        command.add_argument("--json", action="store_true", help="print JSON")
+    _command(commands, "mute", "control:mute", "close the microphone, across restarts")
+    _command(commands, "unmute", "control:unmute", "open it again")
+
+    install = _command(
+        commands, "install", "install:install", "set up the service, to start at boot"
+    )
+    install.add_argument("--models", type=Path, metavar="FOLDER", help="take models from an export")
+    install.add_argument(
+        "--owner", metavar="USER", help="who may control it (default: sudo's user)"
+    )
+    remove = _command(commands, "uninstall", "install:uninstall", "remove the service; data stays")
+    for command in (install, remove):
+        command.add_argument("--dry-run", action="store_true", help="only list the changes")
+        command.add_argument(
+            "--root", type=Path, default=Path("/"), help="change this tree instead"
+        )
 
 
 def _group(parent: ArgumentParser) -> Any:

@@ -11,6 +11,7 @@ from agent.grammar import Grammar, Rule, load_context
 from agent.grammar.lint import ambiguities
 from agent.handlers import HANDLERS
 from agent.orchestrator.registry import mismatches
+from agent.service.client import request
 from agent.settings import load_settings
 
 
@@ -37,6 +38,29 @@ def check(arguments: Namespace) -> int:
             print(f"{path}: {len({r.intent for r in rules})} intents, {len(rules)} expressions")
         failed |= bool(problems)
     return _complain(list(ambiguities(Grammar(together)))) or failed
+
+
+def build(arguments: Namespace) -> int:
+    from agent.engines.picovoice import PicovoiceEngines, porcupine, training
+
+    home = paths.home()
+    settings = load_settings(home)
+    registry = contexts.load_registry(home, settings)
+    if _complain(list(ambiguities(registry.grammar))):
+        return 1
+    picovoice = PicovoiceEngines(home, settings, registry)
+    key, options = picovoice.require_key(), (arguments.platform, arguments.timeout)
+    target: Path = arguments.out or picovoice.path(settings.picovoice.rhino)
+    training.build_context(key, registry.contexts, target, *options)
+    print(f"Built {target}.")
+    phrase = settings.wake.phrase
+    keyword = porcupine.keyword_file(target.parent if arguments.out else home, phrase)
+    if not keyword.exists():
+        training.build_keyword(key, phrase, keyword, *options)
+        print(f"Built {keyword}.")
+    if not arguments.out and request(home, "Restart"):
+        print("The service is restarting with it.")
+    return 0
 
 
 def handlers(arguments: Namespace) -> None:

@@ -1,34 +1,80 @@
 """`deskvoice run`."""
 
+import contextlib
 import signal
 import sys
 import threading
 from argparse import Namespace
 from collections.abc import Callable
-from contextlib import closing
 
 from agent import paths
 from agent.assembly import Kit
+from agent.audio.probe import sound_failure
 from agent.cli.views import service_view
-from agent.service.appliance import running
+from agent.errors import DeskvoiceError
+from agent.service.appliance import Appliance, running
+from agent.service.systemd import Notifier
+from agent.settings import load_settings
+
+_NEEDS_MENDING = 78  # EX_CONFIG: the unit does not restart on it
 
 
-def run(arguments: Namespace) -> None:
+def run(arguments: Namespace) -> int:
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, lambda *_: sys.exit(0))
-    with closing(Kit(paths.home())) as kit, running(kit, service_view().show) as appliance:
-        if sys.stdin and sys.stdin.isatty():
-            print(f"Ready. Say “{kit.settings.wake.phrase}”, or press Enter. Ctrl-C quits.")
-            threading.Thread(
-                target=_tap_on_enter, args=[appliance.runtime.tap], daemon=True
-            ).start()
-        else:
-            print("ready", flush=True)
-        threading.Event().wait()
+    systemd = Notifier()
+    taps: list[Callable[[], None]] = []
+    if sys.stdin and sys.stdin.isatty():
+        threading.Thread(target=_tap_on_enter, args=[taps], daemon=True).start()
+    try:
+        while True:
+            _serve(systemd, taps)
+    except DeskvoiceError as error:
+        if not systemd.supervised:
+            raise
+        print(error, file=sys.stderr)
+        systemd.send(STATUS=error)
+        _sound_failure()
+        return _NEEDS_MENDING
+    except Exception:
+        if systemd.supervised:
+            _sound_failure()
+        raise
+    finally:
+        systemd.send(STOPPING=1)
 
 
-def _tap_on_enter(tap: Callable[[], None]) -> None:
+def _serve(systemd: Notifier, taps: list[Callable[[], None]]) -> None:
+    """Until a client asks for a restart."""
+    kit = Kit(paths.home())
+    with contextlib.closing(kit), running(kit, service_view().show) as appliance:
+        taps[:] = [appliance.runtime.tap]
+        kit.health.watch(lambda: systemd.send(STATUS=_summary(appliance)))
+        appliance.runtime.watchers.append(lambda _: systemd.send(STATUS=_summary(appliance)))
+        systemd.send(READY=1, STATUS=_summary(appliance))
+        hint = f"Ready. Say “{kit.settings.wake.phrase}”, or press Enter. Ctrl-C quits."
+        print(hint if sys.stdout.isatty() else "ready", flush=True)
+        while not appliance.restart.wait(systemd.feed_every):
+            appliance.runtime.ping(lambda: systemd.send(WATCHDOG=1))
+
+
+def _summary(appliance: Appliance) -> str:
+    status = appliance.status()
+    troubles = [f"{part}: {trouble}" for part, trouble in status["troubles"].items()]
+    return "; ".join([status["state"], *troubles])
+
+
+def _sound_failure() -> None:
+    """With no screen, silence would be the only sign."""
+    speaker = ""
+    with contextlib.suppress(DeskvoiceError):
+        speaker = load_settings(paths.home()).audio.speaker
+    sound_failure(speaker)
+
+
+def _tap_on_enter(taps: list[Callable[[], None]]) -> None:
     # Unbuffered, as a thread that is waiting on a buffered file would hold up the exit.
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as keys:
         for _ in keys:
-            tap()
+            for tap in taps:
+                tap()

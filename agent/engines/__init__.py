@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
-from agent.audio import Samples
+from agent.audio import FRAME_SECONDS, Samples
 from agent.grammar import Match
+from agent.language.words import letters
 
 if TYPE_CHECKING:
     from agent.audio.utterance import Utterance
@@ -19,6 +20,12 @@ class Wake(NamedTuple):
 
     lookback: int = 0  # frames, up to the latest, that belong to the turn
     lead: str = ""  # the phrase, if those frames begin with it
+    lead_frames: int = 0  # how many of them are surely not the request
+
+
+def phrase_frames(phrase: str) -> int:
+    """Enough to hold the phrase, said slowly."""
+    return round((1.0 + 0.07 * len(letters(phrase))) / FRAME_SECONDS)
 
 
 class Message(NamedTuple):
@@ -77,13 +84,3 @@ class Ears:
     wake: WakeDetector
     intent: IntentEngine
     transcriber: Transcriber
-
-
-class EngineSet(Protocol):
-    """Builds an engine for each stage, named as in the settings."""
-
-    def wake(self) -> WakeDetector: ...
-    def intent(self) -> IntentEngine: ...
-    def transcript(self) -> Transcriber: ...
-    def llm(self) -> LanguageModel: ...
-    def speech(self) -> Voice: ...

@@ -22,14 +22,26 @@ class Isolated:
 
     def __init__(self, build: Callable[[], LanguageModel]) -> None:
         self._build = build
+        self._ready = False
         self._start()
 
     def answer(self, messages: Sequence[Message], take: Callable[[str], bool]) -> None:
         if self.process.poll() is not None:
             self.close()
             self._start()
+        self.wait_until_ready()
+        self._exchange(list(messages), take)
+
+    def wait_until_ready(self) -> None:
+        """The child loads while the parent gets on with other things."""
+        if not self._ready:
+            self._exchange(None, lambda _: True)
+            self._ready = True
+
+    def _exchange(self, request: list[Message] | None, take: Callable[[str], bool]) -> None:
         try:
-            self._link.send(list(messages))
+            if request:
+                self._link.send(request)
             wanted = True
             while isinstance(reply := self._receive(), str):
                 if wanted and not (wanted := take(reply)):
@@ -47,12 +59,13 @@ class Isolated:
         self._link.close()
 
     def _start(self) -> None:
+        self._ready = False
         ours, theirs = socket.socketpair()
         with theirs:
             # Its output is dropped, since a native library's messages may quote the prompt.
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
@@ -81,6 +94,7 @@ def _serve(link: Connection) -> None:
     try:
         model = build()
         model.answer([INSTRUCTIONS, Message("user", "Hello")], lambda _: False)  # fills the cache
+        link.send(None)
         while True:
             if (request := link.recv()) != _STOP:
                 model.answer(request, take)

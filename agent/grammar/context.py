@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,6 +29,7 @@ class Context:
     path: Path
     rules: tuple[Rule, ...]
     slot_types: Mapping[str, Sequence[str]]
+    macros: Mapping[str, Sequence[str]]
     scope: Scope
 
 
@@ -54,14 +56,15 @@ class _Reader:
             {name: Lexicon.of(phrases) for name, phrases in slot_types.items()},
             {name: Lexicon.of(phrases) for name, phrases in macros.items()},
         )
+        parse = partial(parse_expression, scope=scope)
         rules = tuple(
-            Rule(intent, self._parse(item, lambda e: parse_expression(e, scope)), self._at(item))
+            Rule(intent, self._parse(item, parse), self._at(item), item.value)
             for intent, items in self._mapping(sections.get("expressions")).items()
             for item in self._list(items, intent)
         )
         if not rules:
             raise GrammarError(f"{self._at(root)}: 'context' needs 'expressions' with an intent")
-        return Context(self._path, rules, slot_types, scope)
+        return Context(self._path, rules, slot_types, macros, scope)
 
     def _compose(self) -> yaml.Node:
         text = read_text(self._path, MAX_BYTES)
@@ -87,7 +90,7 @@ class _Reader:
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_NESTING:
-                raise GrammarError(f"{self._path}:{event.start_mark.line + 1}: nested too deeply")
+                raise GrammarError(f"{self._at(event)}: nested too deeply")
 
     def _phrase_lists(self, node: yaml.Node | None) -> dict[str, list[str]]:
         return {
@@ -127,5 +130,5 @@ class _Reader:
         except ExpressionError as error:
             raise GrammarError(f"{self._at(node)}: {error}") from None
 
-    def _at(self, node: yaml.Node) -> str:
-        return f"{self._path}:{node.start_mark.line + 1}"
+    def _at(self, node: yaml.Node | yaml.Event) -> str:
+        return f"{self._path}:{node.start_mark.line + 1 if node.start_mark else 1}"

@@ -1,6 +1,6 @@
 """Sets of phrases, and Rhino's built-in ones."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from string import ascii_lowercase
 
@@ -25,6 +25,14 @@ class Lexicon:
                 node = node.children[letter]
             if not node.phrase:
                 node.phrase, node.value = phrase, value
+
+    def entries(self) -> Iterator[tuple[str, str]]:
+        """Each phrase with its value."""
+        nodes = [self]
+        for node in nodes:
+            nodes += node.children.values()
+            if node.phrase:
+                yield node.phrase, node.value
 
     @classmethod
     def of(cls, phrases: Iterable[str]) -> "Lexicon":

@@ -37,6 +37,7 @@ class Rule(NamedTuple):
     intent: str
     elements: tuple[Element, ...]
     origin: str
+    text: str = ""
 
     @property
     def slots(self) -> set[str]:

@@ -24,7 +24,6 @@ class Model(NamedTuple):
 def _whisper(size: str, revision: str, megabytes: int) -> Model:
     files = (
         "config.json",
-        "generation_config.json",
         "vocab.json",
         "added_tokens.json",
         "model.safetensors",

@@ -11,10 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from agent.errors import DeskvoiceError
-from agent.files import sync
+from agent.files import locked, sync
 from agent.models.catalog import CATALOG, Model
-
-log = logging.getLogger(__name__)
 
 _MANIFEST = "manifest.json"
 
@@ -59,8 +57,7 @@ class Library:
         work = self.root / f".{name}.work"  # outlives an interruption, and so do its downloads
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            with (self.root / f".{name}.lock").open("w") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
+            with locked(self.root, fcntl.LOCK_EX):
                 if ready(name):  # another process got there first
                     return
                 draft = work / "draft"

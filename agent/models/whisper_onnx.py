@@ -1,4 +1,4 @@
-"""Turns a Whisper checkpoint into two int8 ONNX graphs, without PyTorch.
+"""Turns an English-only Whisper checkpoint into two int8 ONNX graphs, without PyTorch.
 
 They differ from the usual exports in two ways. The encoder takes audio of any length, not just
 30 s. The decoder takes an attention mask in place of a batch, so rival hypotheses are branches of
@@ -35,15 +35,13 @@ def convert(source: Path, target: Path) -> None:
 def _tokens(source: Path) -> dict[str, Any]:
     vocabulary = json.loads((source / "vocab.json").read_text(encoding="utf-8"))
     special = vocabulary | json.loads((source / "added_tokens.json").read_text())
-    multilingual = json.loads((source / "generation_config.json").read_text())["is_multilingual"]
-    task = ["<|en|>", "<|transcribe|>"] if multilingual else []
     # GPT-2's vocabulary writes each byte that does not print as a letter from U+0100 up.
     unprintable = [*range(33), *range(127, 161), 173]
     to_bytes = {256 + index: byte for index, byte in enumerate(unprintable)}
     end = special["<|endoftext|>"]
     return {
         "pieces": [p.translate(to_bytes) for p in sorted(vocabulary, key=vocabulary.get)[:end]],
-        "start": [special[name] for name in ("<|startoftranscript|>", *task, "<|notimestamps|>")],
+        "start": [special[name] for name in ("<|startoftranscript|>", "<|notimestamps|>")],
         "previous": special["<|startofprev|>"],
     }
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from agent.engines import Message
 from agent.orchestrator.decisions import Call
 from agent.runtime.conversation import Conversation
+from agent.runtime.events import Woke
 
 Grip = Literal["held", "tapped", "released"]
 
@@ -21,8 +22,7 @@ class Report:
 @dataclass(frozen=True)
 class Listen:
     turn: int
-    since: int | None = None  # a frame number; by default, from now on
-    lead: str = ""
+    woke: Woke | None = None  # without it, from the next frame on
 
 
 @dataclass(frozen=True)

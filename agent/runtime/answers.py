@@ -1,5 +1,6 @@
 """Streams the LLM's answer, clause by clause."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from agent.engines import INSTRUCTIONS, LanguageModel, Message
@@ -7,6 +8,8 @@ from agent.language.clauses import ClauseCutter
 
 _MAX_SENTENCES = 3  # small models ramble, whatever they are told
 _MAX_PROMPT = 2400  # characters
+# Chat templates do not escape text, so these would end the user's message and start another.
+_TEMPLATE_MARKS = re.compile(r"<\|?/?\w+\|?>|\[/?INST\]")
 
 
 def stream_answer(
@@ -17,6 +20,7 @@ def stream_answer(
 ) -> None:
     while len(messages) > 1 and sum(len(m.content) for m in messages) > _MAX_PROMPT:
         messages = messages[2:]
+    messages = [m._replace(content=_TEMPLATE_MARKS.sub(" ", m.content)) for m in messages]
     cutter = ClauseCutter()
     said: list[str] = []
 

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from agent.runtime.listener import Listener
     from agent.runtime.mouth import Mouth
 
+STALE = 8.0  # seconds, after which what was said is no longer acted on
+
 
 @dataclass(frozen=True)
 class Parts:
@@ -53,6 +55,11 @@ class Runtime:
             parts.agenda, parts.clock, self._hands, lambda text: self.post(on.Due(text))
         )
 
+    @property
+    def behind(self) -> float:
+        """Seconds of audio that the listener has yet to take."""
+        return self._ears.backlog * FRAME_SECONDS
+
     def start(self) -> None:
         """Announces what fell due while the device was off, and watches for the rest."""
         if self._reminder:
@@ -75,6 +82,10 @@ class Runtime:
         """The microphone has gone, so an utterance in progress will never end by itself."""
         if self._current is not None and self.machine.state == "listening":
             self.post(on.Failed(self._current, "the microphone stopped"))
+
+    def ping(self, pong: Callable[[], None]) -> None:
+        """Calls back only if the listener and the loop are both still alive."""
+        self._ears.submit(lambda: self.loop.submit(pong))
 
     def settle(self) -> None:
         """Waits until everything that the events so far have set off is done."""
@@ -154,14 +165,18 @@ class Runtime:
             listener.turn != self._current or self.machine.state != "listening"
         ):
             listener.close()
-        turn = listener.turn
+        turn, event = listener.turn, None
         try:
-            event = listener.process(frame, self._ears.backlog * FRAME_SECONDS)
+            if self.behind <= STALE:
+                event = listener.process(frame, self.behind)
         except Exception as error:
             listener.close()
             if turn is None:
                 raise
             event = on.Failed(turn, describe(error))
+        if self.behind > STALE:  # dropping old audio is also what lets a slow machine catch up
+            listener.close()
+            event = None if turn is None else on.HeardNothing(turn, "expired")
         if event:
             self.post(event)
 

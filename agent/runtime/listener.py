@@ -1,49 +1,36 @@
-"""Takes every frame: watches for the wake phrase, and decides when an utterance has ended."""
+"""Takes every frame: watches for the wake phrase, and hears out a turn's utterance."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from agent.audio import FRAME_SECONDS, Samples
 from agent.audio.utterance import Utterance
 from agent.audio.vad import SpeechDetector
 from agent.engines import Ears
 from agent.grammar import Match
-from agent.language.words import spoken
 from agent.orchestrator.decisions import Outlook
 from agent.runtime import actions as do
 from agent.runtime import events as on
+from agent.runtime.endpoint import Endpoint, Guess
 
-# Seconds of pause. Decoding starts at the first, so that it is done when one of the others is up.
-LOOK = 0.12
-PATIENCE = {
-    Outlook.COMPLETE: 0.28,
-    Outlook.EXTENDABLE: 0.41,
-    Outlook.UNKNOWN: 0.6,
-    Outlook.UNFINISHED: 1.4,
-}
-NO_SPEECH = 6.0  # seconds to wait for the first word
+# In seconds.
+NO_SPEECH = 7.0  # to wait for the first word
 MAX_UTTERANCE = 20.0
+_FORGET = 1.0  # of quiet, after which a sound with no request in it is dropped
 _RELEASE_TAIL = 0.15  # people let go of the button a moment early
+
 _RECENT_FRAMES = 200
-
-
-class _Guess(NamedTuple):
-    speech_end: int
-    match: Match | None
-    text: str
-    patience: float
 
 
 @dataclass
 class _Session:
     turn: int
-    utterance: Utterance
+    endpoint: Endpoint
     elapsed: float = 0.0
     held: bool = False
-    released: float | None = None
-    guess: _Guess | None = None
+    released: float = math.inf
 
 
 class Listener:
@@ -67,16 +54,18 @@ class Listener:
         return self._session.turn if self._session else None
 
     def open(self, listen: do.Listen) -> None:
-        utterance = Utterance(listen.lead)
-        if listen.since is not None and listen.since < self._count:
-            for frame, speech in list(self._recent)[listen.since - self._count :]:
+        utterance = Utterance()
+        if woke := listen.woke:
+            utterance = Utterance(woke.wake.lead, woke.wake.lead_frames)
+            count = woke.wake.lookback + self._count - woke.frame
+            for frame, speech in list(self._recent)[max(len(self._recent) - count, 0) :]:
                 utterance.add(frame, speech)
-        self._session = _Session(listen.turn, utterance)
+        self._session = _Session(listen.turn, Endpoint(utterance, self._decode))
 
     def hold(self, hold: do.Hold) -> None:
         if (session := self._session) and session.turn == hold.turn:
             session.held = hold.grip == "held"
-            session.released = session.elapsed if hold.grip == "released" else None
+            session.released = session.elapsed if hold.grip == "released" else math.inf
 
     def close(self) -> None:
         self._session = None
@@ -90,39 +79,33 @@ class Listener:
         if self._session is None:
             wake = self._ears.wake.process(frame, speech, hurry=behind > 0.5)
             return None if wake is None else on.Woke(wake, self._count)
-        self._session.utterance.add(frame, speech)
+        self._session.endpoint.utterance.add(frame, speech)
         self._session.elapsed += FRAME_SECONDS
         if ending := self._ending(self._session, behind):
             self.close()
         return ending
 
     def _ending(self, session: _Session, behind: float) -> on.Event | None:
-        utterance = session.utterance
-        forced = session.released is not None and session.elapsed > session.released + _RELEASE_TAIL
-        if not utterance.speech_end:
-            patience = MAX_UTTERANCE if session.held else NO_SPEECH
-            gave_up = forced or session.elapsed > patience
-            return on.HeardNothing(session.turn, "silence") if gave_up else None
+        endpoint, utterance = session.endpoint, session.endpoint.utterance
+        let_go = session.elapsed > session.released + _RELEASE_TAIL
+        guess = None
+        if utterance.speech_end:
+            self._ears.intent.follow(utterance)
+            self._ears.transcriber.follow(utterance)
+            if not session.held:
+                guess = endpoint.guess() if let_go else endpoint.check(behind)
+        if guess and not guess.empty:
+            return on.Heard(session.turn, guess.match, guess.text)
         if utterance.seconds > MAX_UTTERANCE:
             return on.HeardNothing(session.turn, "too_long")
-        self._ears.intent.follow(utterance)
-        self._ears.transcriber.follow(utterance)
-        # A slow machine cannot afford to decode at every breath.
-        look = PATIENCE[Outlook.EXTENDABLE] if behind > LOOK else LOOK
-        if not forced and (session.held or utterance.pause < look):
-            return None
-        guess = self._guess(session)
-        if not (guess.match or spoken(guess.text)):  # the wake phrase alone, a tone or a cough
-            session.utterance, session.guess = utterance.after_speech(), None
-        elif forced or utterance.pause >= guess.patience:
-            return on.Heard(session.turn, guess.match, guess.text)
+        if let_go or endpoint.wordless:  # as after the wake phrase alone, a tone or a cough
+            if let_go or session.elapsed > (MAX_UTTERANCE if session.held else NO_SPEECH):
+                return on.HeardNothing(session.turn, "silence")
+            if utterance.speech_end and utterance.since(utterance.speech_end) > _FORGET:
+                session.endpoint = Endpoint(utterance.after_speech(), self._decode)
         return None
 
-    def _guess(self, session: _Session) -> _Guess:
-        utterance = session.utterance
-        if session.guess is None or session.guess.speech_end != utterance.speech_end:
-            match = self._ears.intent.recognize(utterance)
-            text = self._ears.transcriber.transcribe(utterance)
-            patience = PATIENCE[self._outlook(match, text)]
-            session.guess = _Guess(utterance.speech_end, match, text, patience)
-        return session.guess
+    def _decode(self, utterance: Utterance) -> Guess:
+        match = self._ears.intent.recognize(utterance)
+        text = self._ears.transcriber.transcribe(utterance)
+        return Guess(len(utterance.frames), match, text, self._outlook(match, text))

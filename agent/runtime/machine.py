@@ -76,12 +76,12 @@ class Machine:
         match event:
             case on.Button(down):
                 yield from self._press() if down else self._release()
-            case on.Woke(wake, frame):
+            case on.Woke():
                 if not (self.muted or self._quoting or self.state == "listening"):
                     yield from self._interrupt()
                     turn = self._open_in_room()
                     yield turn.report("wake", by="word")
-                    yield from turn.listen(frame - wake.lookback, wake.lead)
+                    yield from turn.listen(event)
             case on.Typed():
                 self._typed.append((event, self._now))
             case on.Due(text):

@@ -49,9 +49,9 @@ class Turn:
         common = {"event": event, "turn": self.number, "source": self._source, "t": t}
         return do.Report(self.conversation, common | fields)
 
-    def listen(self, since: int | None = None, lead: str = "") -> Actions:
+    def listen(self, woke: on.Woke | None = None) -> Actions:
         yield from self._enter("listening")
-        yield do.Listen(self.number, since, lead)
+        yield do.Listen(self.number, woke)
         yield from self.tone("listening")
 
     def announce(self, text: str) -> Actions:

@@ -1,19 +1,25 @@
 """The runtime on real devices: microphone, speaker, pins and the control socket."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from agent.assembly import Device, Kit
 from agent.audio.microphone import Microphone
+from agent.audio.probe import SoundCard
 from agent.audio.speaker import Speaker
+from agent.audio.tones import tone
 from agent.clock import RealClock
+from agent.errors import DeskvoiceError
+from agent.hardware.mute import Mute
 from agent.hardware.panel import Light, watch_switch
-from agent.hardware.pins import PinError
 from agent.runtime import events as on
 from agent.runtime.keyboard import Keyboard
 from agent.service import server
 from agent.service.ownership import owning
+
+_FIRST_FRAME = 3.0  # seconds to wait for the microphone before sounding how start-up went
 
 
 @contextmanager
@@ -34,20 +40,31 @@ class Appliance:
         assert device.playback
         self.device = device
         self.runtime = runtime = device.runtime
+        self.restart = threading.Event()  # set when a client has changed the settings
         self._kit = kit
         audio, health = kit.settings.audio, kit.health
-        stack.enter_context(closing(Speaker(audio.speaker, device.playback, health)))
-        self._microphone = Microphone(audio, health, runtime.hear, runtime.deafened)
-        stack.enter_context(closing(self._microphone))
-        runtime.capture = self._microphone.enable
+        self._speaker = Speaker(audio.speaker, device.playback, health)
+        stack.enter_context(closing(self._speaker))
+        microphone = stack.enter_context(closing(Microphone(audio, health, runtime.deafened)))
+        microphone.taps.append(runtime.hear)
+        runtime.capture = microphone.enable
+        self._card = SoundCard(microphone, device.playback)
+        has_switch = kit.settings.pins.mute is not None
+        self._mute = Mute(device.world.store, has_switch, lambda m: runtime.post(on.Mute(m)))
         self._connect_pins()
-        runtime.post(on.Mute(False))
+        runtime.post(on.Mute(self._mute.on))
+        if not self._mute.on:  # muting has a tone of its own
+            microphone.tried.wait(_FIRST_FRAME)
+            device.playback.play(tone("error" if health.troubles else "ready"), alarm=True)
         runtime.start()
 
     def status(self) -> dict[str, Any]:
         return {
             "state": self.runtime.machine.state,
-            "microphone": self._microphone.name,
+            "muted_by": [source for source, muted in self._mute.by.items() if muted],
+            "microphone": self._card.microphone.name,
+            "speaker": self._speaker.name,
+            "engines": self._kit.engines.in_use,
             "troubles": self._kit.health.troubles,
         }
 
@@ -60,6 +77,15 @@ class Appliance:
                     yield from keyboard.ask(text, source, fresh, dry_run)
                 case server.Status():
                     yield self.status()
+                case server.SetMute(muted):
+                    self._mute.set("command", muted)
+                    yield self.status()
+                case server.Probe():
+                    sound = {"levels": self._card.levels(1.0), "echo": self._card.echo()}
+                    yield self.status() | sound
+                case server.Restart():
+                    yield self.status()
+                    self.restart.set()
 
         return respond
 
@@ -68,18 +94,31 @@ class Appliance:
         for name in self._kit.settings.devices:
             with self._optional(name):
                 self.device.world.outputs.claim(name)
+        if pins.mute is not None:
+            with self._optional("mute switch"):
+                self._flip(watch_switch(board, pins.mute, self._flip))
         if pins.button is not None:
             with self._optional("button"):
                 watch_switch(board, pins.button, lambda down: runtime.post(on.Button(down)))
         if pins.led is not None:
             with self._optional("LED"):
                 light = Light(board, pins.led)
-                runtime.watchers.append(lambda _: light.show(runtime.machine.state))
+                runtime.watchers.append(lambda _: self._light(light))
+                self._kit.health.watch(lambda: runtime.loop.submit(lambda: self._light(light)))
+                self._light(light)
+
+    def _flip(self, closed: bool) -> None:
+        with self._optional("mute switch"):
+            self._mute.set("switch", closed)
+
+    def _light(self, light: Light) -> None:
+        state = self.runtime.machine.state
+        light.show("trouble" if state == "idle" and self._kit.health.troubles else state)
 
     @contextmanager
     def _optional(self, part: str) -> Iterator[None]:
         """A fault in one pin leaves everything else working."""
         try:
             yield
-        except PinError as error:
+        except DeskvoiceError as error:
             self._kit.health.report(part, str(error))

@@ -56,3 +56,11 @@ class Client:
         if "refused" in reply:
             raise DeskvoiceError(reply["refused"])
         return reply
+
+
+def request(home: Path, kind: str, **fields: object) -> dict[str, Any] | None:
+    """One request to the service. None if there is no service."""
+    if (client := Client.connect(home)) is None:
+        return None
+    with contextlib.closing(client):
+        return client.request(kind, **fields)

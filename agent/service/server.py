@@ -27,7 +27,19 @@ class Status(msgspec.Struct, tag=True):
     pass
 
 
-Request = Ask | Status
+class Probe(msgspec.Struct, tag=True):
+    """The status, with the sound card measured."""
+
+
+class SetMute(msgspec.Struct, tag=True):
+    on: bool
+
+
+class Restart(msgspec.Struct, tag=True):
+    """Starts afresh from the settings."""
+
+
+Request = Ask | Status | Probe | SetMute | Restart
 Responder = Callable[[Request], Iterable[dict[str, Any]]]
 
 

@@ -3,7 +3,7 @@
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from agent.engines import IntentEngine, LanguageModel, Transcriber, Voice, WakeDetector
+from agent.engines import LanguageModel, Voice, WakeDetector
 from agent.grammar import Grammar
 from agent.models.library import Library
 from agent.settings import Settings
@@ -29,10 +29,8 @@ class LocalEngines:
         scanner = Whisper(self._library.fetch(self._models.wake), threads=1)
         return WhisperWake(self._phrase, scanner, self._whisper)
 
-    def intent(self) -> IntentEngine:
-        return self._recognizer
-
-    def transcript(self) -> Transcriber:
+    def recognizer(self) -> "WhisperRecognizer":
+        """Both speech-to-intent and transcriber."""
         return self._recognizer
 
     def llm(self) -> LanguageModel:

@@ -1,6 +1,7 @@
 """Runs the graphs that `convert` writes."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -27,18 +28,28 @@ class Whisper:
         self.encoder = open_session(folder / "encoder.onnx", threads)
         self.decoder = open_session(folder / "decoder.onnx", threads)
         self.embeddings = np.load(folder / "embeddings.npy", mmap_mode="r")
+        self._encoder_outputs = [output.name for output in self.encoder.get_outputs()]
 
-    def listen(self, audio: Samples, prompt: Tokens = ()) -> "Hearing":
-        """Encodes `audio`, or as much of its end as Whisper's window holds."""
+    def encode(self, audio: Samples) -> dict[str, Scores]:
+        """The decoder's inputs for `audio`, or for as much of its end as the window holds."""
         padding = _NEAR + _FAR + _EDGE
-        audio = audio[-(_POSITIONS - padding - 1) * 2 * HOP :]
-        mel = log_mel(audio, 2 * padding)
+        mel = log_mel(audio[-(_POSITIONS - padding - 1) * 2 * HOP :], 2 * padding)
         count = mel.shape[1] // 2
         positions, bias = _layout(count)
         inputs = {"mel": mel[None, :, : 2 * count], "positions": positions, "audio_bias": bias}
-        names = [output.name for output in self.encoder.get_outputs()]
-        encoded = dict(zip(names, self.encoder.run(names, inputs), strict=True))
-        return Hearing(self, encoded, bias, prompt)
+        encoded = self.encoder.run(None, inputs)
+        return dict(zip(self._encoder_outputs, encoded, strict=True), audio_bias=bias)
+
+    def listen(self, audio: Samples) -> "Hearing":
+        return Hearing(self, self.encode(audio))
+
+    @cached_property
+    def _silence(self) -> dict[str, Scores]:
+        return self.encode(np.zeros(10 * HOP, np.int16))
+
+    def imagine(self) -> "Hearing":
+        """With nothing to hear, scores show only which words Whisper favours in any case."""
+        return Hearing(self, self._silence)
 
 
 def _layout(count: int) -> tuple[NDArray[np.int64], Scores]:
@@ -59,28 +70,53 @@ def _layout(count: int) -> tuple[NDArray[np.int64], Scores]:
 class Hearing:
     """One encoded stretch of audio, and the tree of token sequences tried on it so far."""
 
-    def __init__(
-        self, model: Whisper, audio: dict[str, Scores], bias: Scores, prompt: Tokens
-    ) -> None:
-        self.vocabulary = model.vocabulary
+    def __init__(self, model: Whisper, audio: dict[str, Scores], prompt: Tokens = ()) -> None:
+        """`prompt` is taken for what was said just before, and makes its words likelier."""
+        self.vocabulary = vocabulary = model.vocabulary
         self._model = model
-        self._audio = audio | {"audio_bias": bias}
-        self._start = (*prompt, *self.vocabulary.start)
+        self._audio = audio
+        self._start = ((vocabulary.previous, *prompt) if prompt else ()) + vocabulary.start
         heads = len(audio["audio_keys0"])
+        shapes = {"keys": (heads, HEAD_SIZE, 0), "values": (heads, 0, HEAD_SIZE)}
         self._cache = {
-            name.replace("audio", "past"): np.empty(
-                (heads, HEAD_SIZE, 0) if "keys" in name else (heads, 0, HEAD_SIZE), np.float32
-            )
-            for name in audio
+            f"past_{kind}{layer}": np.empty(shape, np.float32)
+            for layer in range(len(audio) // 2)
+            for kind, shape in shapes.items()
         }
         self._rows: dict[Tokens, list[int]] = {(): []}  # the cache rows that a sequence attends to
         self._scores: dict[Tokens, Scores] = {}
 
     def next_scores(self, texts: Sequence[Tokens]) -> list[Scores]:
         """The log-probability of every token after each text, all in one pass of the decoder."""
-        if new := [text for text in dict.fromkeys(texts) if text not in self._scores]:
-            self._scores.update(zip(new, self._run([self._start + t for t in new]), strict=True))
-        return [self._scores[text] for text in texts]
+        return self._scores_after([self._start + text for text in texts])
+
+    def likelihoods(
+        self, texts: Sequence[Tokens], lead: Tokens = (), *, more_may_follow: bool = False
+    ) -> list[float]:
+        """The log-probability that each text follows `lead`, and ends there."""
+        self.next_scores([lead + text[:i] for text in texts for i in range(len(text) + 1)])
+        totals = []
+        for text in texts:
+            *rows, last = self.next_scores([lead + text[:i] for i in range(len(text) + 1)])
+            total = sum(float(row[token]) for row, token in zip(rows, text, strict=True))
+            totals.append(total + self.ending(last, more_may_follow=more_may_follow))
+        return totals
+
+    def ending(self, scores: Scores, *, more_may_follow: bool) -> float:
+        """The log-probability that the audio, or else only the word, has ended."""
+        if more_may_follow:
+            return float(np.log(np.exp(scores[self.vocabulary.word_ends]).sum() + 1e-30))
+        return float(scores[self.vocabulary.end])
+
+    def no_speech(self) -> float:
+        """Whisper's probability that there is nothing to transcribe. Cheapest if asked first."""
+        scores, _ = self._scores_after([self._start[:-1], self._start])
+        return float(np.exp(scores[self.vocabulary.no_speech]))
+
+    def _scores_after(self, sequences: list[Tokens]) -> list[Scores]:
+        if new := [each for each in dict.fromkeys(sequences) if each not in self._scores]:
+            self._scores.update(zip(new, self._run(new), strict=True))
+        return [self._scores[each] for each in sequences]
 
     def _run(self, sequences: list[Tokens]) -> Scores:
         past = self._cache["past_values0"].shape[1]

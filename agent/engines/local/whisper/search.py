@@ -56,8 +56,6 @@ def search(
     hearing: Hearing, start: State, beam: Beam, lead: Tokens = (), *, more_may_follow: bool = False
 ) -> dict[str, Decoded]:
     """The likeliest sentences of a grammar, by their letters, each in its likeliest spelling."""
-    vocabulary = hearing.vocabulary
-    endings = vocabulary.word_ends if more_may_follow else np.array([vocabulary.end])
     found: dict[str, Decoded] = {}
     best_found = -np.inf
     best_spelling: dict[tuple[str, int], float] = {}
@@ -67,7 +65,7 @@ def search(
         rows = hearing.next_scores([lead + each.tokens for each in alive])
         for each, scores in zip(alive, rows, strict=True):
             if each.state.final:
-                ending = float(np.log(np.exp(scores[endings]).sum() + 1e-30))
+                ending = hearing.ending(scores, more_may_follow=more_may_follow)
                 rival = found.get(each.said)
                 if each.score + ending > (rival.score if rival else beam.floor):
                     found[each.said] = Decoded(each.tokens, each.score + ending)

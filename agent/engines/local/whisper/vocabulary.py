@@ -31,7 +31,7 @@ class Vocabulary:
 
     def __init__(self, pieces: Sequence[str], start: Sequence[int], previous: int) -> None:
         self.start = tuple(start)
-        self.previous = previous
+        self.previous, self.no_speech = previous, previous + 1
         self.end = len(pieces)
         self._pieces = [piece.encode("latin-1") for piece in pieces]
         self._said: dict[str, list[int]] = {}
@@ -49,6 +49,16 @@ class Vocabulary:
 
     def text(self, tokens: Iterable[int]) -> str:
         return b"".join(self._pieces[token] for token in tokens).decode(errors="ignore").strip()
+
+    def spell(self, text: str) -> tuple[int, ...]:
+        """Longest pieces first, which for a few plain words is how Whisper would write them."""
+        rest, tokens = text.encode(), []
+        while rest:
+            prefixes = (rest[:length] for length in range(len(rest), 0, -1))
+            piece = next(prefix for prefix in prefixes if prefix in self._pieces)
+            tokens.append(self._pieces.index(piece))
+            rest = rest[len(piece) :]
+        return tuple(tokens)
 
     def _moves(self, state: State) -> Moves:
         """Walks the automaton for as long as the letters are the start of some token."""

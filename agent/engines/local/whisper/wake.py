@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agent.audio import FRAME, FRAME_SECONDS, Samples
-from agent.engines import Wake
+from agent.audio import FRAME, Samples
+from agent.engines import Wake, phrase_frames
 from agent.engines.local.whisper.model import Whisper
 from agent.engines.local.whisper.search import Beam, find_phrase
-from agent.language.words import letters
 
 # In frames.
 _HOP = 8  # between scans while speech goes on
@@ -36,7 +35,7 @@ class WhisperWake:
         silence = judge.listen(np.zeros(3 * FRAME, np.int16))
         prior = find_phrase(silence, phrase, Beam(12, math.inf, -math.inf)).score
         self._scan_floor, self._confirm_floor = _SCAN_SHARE * prior, _CONFIRM_SHARE * prior
-        self._window = round((1.0 + 0.07 * len(letters(phrase))) / FRAME_SECONDS)
+        self._window = phrase_frames(phrase)
         self._frames: deque[Samples] = deque(maxlen=self._window + _AFTER)
         self._count = 0
         self.reset()

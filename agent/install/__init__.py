@@ -1,0 +1,1 @@
+"""Makes a Raspberry Pi boot into deskvoice, and undoes that."""
