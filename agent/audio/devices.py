@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import functools
 import re
+import threading
 from typing import Any
 
 from agent.audio import FRAME, OUTPUT_RATE
@@ -53,6 +54,13 @@ def open_speaker(name: str) -> Any:
     return _open("speaker", PvSpeaker, name, options)
 
 
+def release(device: Any) -> None:
+    """On a thread of its own, since closing a device that has vanished can block for ever."""
+    closing = threading.Thread(target=device.delete, name="release", daemon=True)
+    closing.start()
+    closing.join(1.0)
+
+
 def _list(kind: Any) -> list[str]:
     _silence_alsa()
     try:
@@ -73,7 +81,7 @@ def _open(role: str, kind: Any, wanted: str, options: dict[str, int]) -> Any:
     for index in indexes:
         with contextlib.suppress(*FAULTS), contextlib.ExitStack() as undo:
             device = kind(device_index=index, **options)
-            undo.callback(device.delete)
+            undo.callback(release, device)
             if index >= 0 or is_real(device.selected_device):
                 device.start()
                 undo.pop_all()

@@ -1,5 +1,6 @@
 """Recordings, as the frames that a microphone would give."""
 
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -17,10 +18,12 @@ def open_recording(path: Path) -> soundfile.SoundFile:
         with path.open("rb") as file:
             if not file.read(1):
                 raise DeskvoiceError(f"{path}: the file is empty")
-        recording = soundfile.SoundFile(path)
+            # Opened without its name, so that the content alone decides the format.
+            os.lseek(file.fileno(), 0, os.SEEK_SET)
+            recording = soundfile.SoundFile(os.dup(file.fileno()))
     except OSError as error:
         raise DeskvoiceError(f"{path}: {error.strerror}") from None
-    except (soundfile.SoundFileError, TypeError):  # TypeError: named .raw, which has no header
+    except soundfile.SoundFileError:
         raise DeskvoiceError(f"{path}: not WAV, FLAC, Ogg or MP3 audio") from None
     if not recording.frames:
         recording.close()

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from agent.audio import FRAME_SECONDS, Samples
-from agent.audio.devices import FAULTS, DeviceError, open_microphone
+from agent.audio.devices import FAULTS, DeviceError, microphones, open_microphone, release
 from agent.health import Health
 from agent.settings import Audio
 
 _RETRY = 2.0  # seconds
+_ZEROS_PER_CHECK = 50  # frames
 # Seconds of exact zeros that mean a deaf device: at first, and once it has been heard to work,
 # as some speakerphones send zeros whenever the room is quiet.
 _DEAF_AT_FIRST, _DEAF_LATER = 3.0, 600.0
@@ -68,13 +69,20 @@ class Microphone:
 
     def _capture(self, recorder: Any) -> None:
         gain = 10 ** (self._settings.gain / 20)
-        patience = _DEAF_AT_FIRST
+        patience, zeros = _DEAF_AT_FIRST, 0
         try:
             self.name = recorder.selected_device
             while self._wanted:
                 frame = np.array(recorder.read(), np.int16)
-                patience = _DEAF_LATER if frame.any() else patience - FRAME_SECONDS
-                self._health.report("microphone", ZEROS_REMEDY if patience < 0 else None)
+                patience, zeros = (_DEAF_LATER, 0) if frame.any() else (patience, zeros + 1)
+                # A sound server moves the stream of an unplugged device, and reports no error.
+                if (
+                    zeros % _ZEROS_PER_CHECK == _ZEROS_PER_CHECK - 1
+                    and self.name not in microphones()
+                ):
+                    raise DeviceError("it has been unplugged")
+                deaf = zeros * FRAME_SECONDS > patience
+                self._health.report("microphone", ZEROS_REMEDY if deaf else None)
                 if gain != 1:
                     frame = np.clip(frame * gain, -32768, 32767).astype(np.int16)
                 for tap in tuple(self.taps):
@@ -82,4 +90,4 @@ class Microphone:
                 self.tried.set()
         finally:
             self.name = None
-            recorder.delete()
+            release(recorder)

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from agent.audio import OUTPUT_RATE, Samples
-from agent.audio.devices import FAULTS, DeviceError, open_speaker
+from agent.audio.devices import FAULTS, DeviceError, open_speaker, release
 from agent.audio.playback import Playback
 from agent.health import Health
 
@@ -82,5 +82,5 @@ class Speaker:
 
     def _drop(self) -> None:
         if self._device is not None:
-            self._device.delete()
+            release(self._device)
             self._device = None

@@ -25,7 +25,7 @@ class Wake(NamedTuple):
 
 def phrase_frames(phrase: str) -> int:
     """Enough to hold the phrase, said slowly."""
-    return round((1.0 + 0.07 * len(letters(phrase))) / FRAME_SECONDS)
+    return round(max(1.55, 0.13 * len(letters(phrase))) / FRAME_SECONDS)
 
 
 class Message(NamedTuple):

@@ -19,6 +19,7 @@ from agent.language.words import letters, spoken
 _NEGATIONS = {"no", "not", "never", "dont", "doesnt", "didnt", "cant", "wont", "without"}
 # Sounds that the sentence cannot account for. Inside it, more are put down to mishearing.
 _EXTRA_AT_AN_END, _EXTRA_INSIDE = 3, 5
+_SOUNDS_PER_SLIP = 16
 _LONGEST_INSERTION = 4  # words
 _MAX_SENTENCES = 5000
 
@@ -38,6 +39,12 @@ def adds_meaning(transcript: str, sentence: str) -> bool:
             if rest and gain >= (_EXTRA_AT_AN_END if at_an_end else _EXTRA_INSIDE):
                 return True
     return False
+
+
+def sounds_the_same(transcript: str, sentence: str) -> bool:
+    """As "sweeteners" does for "sweetener" at the end of a long order, but not "van" for "fan"."""
+    heard, meant = ("".join(map(_sounds, spoken(text).split())) for text in (transcript, sentence))
+    return Levenshtein.distance(heard, meant) <= len(meant) // _SOUNDS_PER_SLIP
 
 
 def changes_number(transcript: str, sentence: str) -> bool:

@@ -15,7 +15,6 @@ from agent.grammar.syntax import ExpressionError, Rule, Scope, parse_expression,
 
 MAX_BYTES = 1_000_000
 MAX_ENTRIES = 50_000  # counted after aliases are expanded
-MAX_NESTING = 20
 
 T = TypeVar("T")
 
@@ -69,7 +68,6 @@ class _Reader:
     def _compose(self) -> yaml.Node:
         text = read_text(self._path, MAX_BYTES)
         try:
-            self._check_nesting(text)
             root: yaml.Node | None = yaml.compose(text, yaml.CBaseLoader)
         except yaml.MarkedYAMLError as error:
             mark = error.context_mark if "quoted" in str(error.context) else error.problem_mark
@@ -82,15 +80,6 @@ class _Reader:
         if root is None:
             raise GrammarError(f"{self._path}:1: the file is empty")
         return root
-
-    def _check_nesting(self, text: str) -> None:
-        """The composer recurses in C, where deep nesting would crash the process."""
-        depth = 0
-        for event in yaml.parse(text, yaml.CBaseLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_NESTING:
-                raise GrammarError(f"{self._at(event)}: nested too deeply")
 
     def _phrase_lists(self, node: yaml.Node | None) -> dict[str, list[str]]:
         return {
@@ -130,5 +119,5 @@ class _Reader:
         except ExpressionError as error:
             raise GrammarError(f"{self._at(node)}: {error}") from None
 
-    def _at(self, node: yaml.Node | yaml.Event) -> str:
-        return f"{self._path}:{node.start_mark.line + 1 if node.start_mark else 1}"
+    def _at(self, node: yaml.Node) -> str:
+        return f"{self._path}:{node.start_mark.line + 1}"

@@ -6,7 +6,7 @@ import re
 # earlier ones play, and sound better whole.
 _FIRST_WORDS, _LATER_WORDS = 8, 30
 
-_PAUSE = re.compile(r"([.!?;:,\u2014][\"')*_\u201d]*)\s|\n")
+_PAUSE = re.compile(r"([.!?;:,\u2014][\"')*_\u201d]*)(?=\s)|\n")
 _NOT_AN_END = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|No|[A-Z]|e\.g|i\.e)|^\W*\d+)$")
 _PHRASE_START = re.compile(
     r"\s(?=(?:and|but|or|because|which|that|when|where|while|with|by|to|in|for|from|as)\s)"

@@ -4,16 +4,21 @@ import re
 
 from agent.language.words import spoken
 
-_FILLER = re.compile(r"\b(?:u+[mh]+|erm?|hmm+)\b[,.]*", re.IGNORECASE)
-_OPENING = re.compile(
-    r"^\W*(?:(?:please|hey|hi|ok|okay|so|now|just|kindly|(?:can|could|would|will) you"
-    r"|i (?:want|need) you to|i.d like you to)\b\W*?[\s,.]+)+",
-    re.IGNORECASE,
+OPENINGS = (
+    *("please", "hey", "hi", "ok", "okay", "so", "now", "just", "kindly"),
+    *("can you", "could you", "would you", "will you"),
+    *("I want you to", "I need you to", "I'd like you to"),
 )
-_CLOSING = re.compile(r"(?:[\s,.?!]+(?:please|thanks|thank you|for me))+\W*$", re.IGNORECASE)
+FILLERS = ("um", "uh", "er")
+CLOSINGS = ("please", "thanks", "thank you", "for me")
+
+_FILLER = re.compile(r"\b(?:u+[mh]+|erm?|hmm+)\b[,.]*", re.IGNORECASE)
+_ANY_OPENING = "|".join(OPENINGS).replace("'", ".?")
+_OPENING = re.compile(rf"^\W*(?:(?:{_ANY_OPENING})[\s,.!?]+)+", re.IGNORECASE)
+_CLOSING = re.compile(rf"(?:[\s,.?!]+(?:{'|'.join(CLOSINGS)}))+\W*$", re.IGNORECASE)
 
 _TRAILING_OFF = re.compile(
-    r"\b(?:a|an|the|my|and|or|but|for|to|of|with|in|about|called|named|u+[mh]+)[\s.,-]*$",
+    r"\b(?:a|an|the|my|and|or|but|for|to|of|with|in|about|called|named|u+[mh]+)[\s.,?-]*$",
     re.IGNORECASE,
 )
 _YES = re.compile(r"(?:(?:yes|yeah|yep|sure|okay|confirm|confirmed|correct|do it|go ahead) ?)+")

@@ -18,7 +18,7 @@ _FRACTIONS = {
     "three / four": Fraction(3, 4),
 }
 
-_FRACTION = rf"(?:an? |one )?(?P<fraction>{'|'.join(_FRACTIONS)})"
+_FRACTION = rf"(?:an? |one (?!one))?(?P<fraction>{'|'.join(_FRACTIONS)})"
 _PART = re.compile(rf"(?:and )?(?P<amount>.+?) (?P<unit>{'|'.join(_UNITS | _SHORT_UNITS)})s?\b ?")
 _MIXED = re.compile(rf"(?:(?P<whole>.+?) (?:and )?)??{_FRACTION}(?: of)?(?: an?)?")
 _TRAILING = re.compile(rf"and {_FRACTION}")

@@ -68,6 +68,6 @@ class Decision:
 
 class Outlook(Enum):
     COMPLETE = auto()  # a command that nothing can be added to
-    EXTENDABLE = auto()  # a command, but a longer one starts the same way
+    EXTENDABLE = auto()  # a command that more words might change
     UNKNOWN = auto()  # no command
     UNFINISHED = auto()

@@ -61,7 +61,9 @@ class Router:
         if isinstance(decision.step, Fill):
             return Outlook.UNFINISHED
         may_go_on = self._registry.text_grammar.may_go_on(match.sentence if match else bare)
-        return Outlook.EXTENDABLE if may_go_on else Outlook.COMPLETE
+        # "Turn on the lamp" is whole, but is worth a moment's wait for "... tomorrow".
+        acts = isinstance(decision.step, Call) and decision.step.effect is not Effect.READ
+        return Outlook.EXTENDABLE if may_go_on or acts else Outlook.COMPLETE
 
     def _answer(self, pending: Question, text: str) -> Step | None:
         """None if `text` is no answer; it may then be a new request."""

@@ -7,6 +7,8 @@ there is no pause; it has ended when more audio brings no more words, or only fa
 from collections.abc import Callable
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+
 from agent.audio.utterance import Utterance
 from agent.grammar import Match
 from agent.language.words import spoken
@@ -15,13 +17,13 @@ from agent.orchestrator.decisions import Outlook
 # All in seconds.
 PATIENCE = {
     Outlook.COMPLETE: 0.28,
-    Outlook.EXTENDABLE: 0.44,
+    Outlook.EXTENDABLE: 0.41,
     Outlook.UNKNOWN: 0.6,
     Outlook.UNFINISHED: 1.4,
 }
 _LOOK = 0.12  # of pause: decoding starts here, so as to be done when the patience runs out
 _FAINT_LOOK = 0.35  # of faint speech before a look
-_FAINT_REPEAT = 0.44  # between looks while it goes on
+_FAINT_REPEAT = 0.41  # between looks while it goes on
 _FAINT_END = 1.5  # of faint speech that can no longer be the speaker's
 
 
@@ -42,7 +44,9 @@ class Guess(NamedTuple):
         return not (self.match or self.words)
 
     def adds_nothing_to(self, earlier: "Guess") -> bool:
-        return self.match == earlier.match and self.words <= earlier.words
+        if self.match != earlier.match or self.words > earlier.words:
+            return False
+        return bool(self.match) or fuzz.ratio(spoken(self.text), spoken(earlier.text)) > 80
 
 
 class Endpoint:

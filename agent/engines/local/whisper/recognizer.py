@@ -11,7 +11,7 @@ import numpy as np
 
 from agent.audio import FRAME, Samples
 from agent.audio.utterance import Utterance
-from agent.engines.agreement import adds_meaning, changes_number
+from agent.engines.agreement import adds_meaning, changes_number, sounds_the_same
 from agent.engines.local.whisper.model import Hearing, Tokens, Whisper
 from agent.engines.local.whisper.search import (
     LETTER_BONUS,
@@ -22,16 +22,23 @@ from agent.engines.local.whisper.search import (
     transcribe,
 )
 from agent.grammar import Grammar, Match
-from agent.language.words import letters
+from agent.grammar.lexicon import Lexicon
+from agent.grammar.syntax import Element, Option
+from agent.language.courtesy import CLOSINGS, FILLERS, OPENINGS, without_courtesy
 
 _NOTES = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|[♪♫>]")  # "[BLANK_AUDIO]", "(music)"
-_MAX_NOISE_SCORE = 1.35  # the chance of no speech, less the mean log-probability of a token
+# Given only noise, Whisper makes words up. Three signs of that are summed: its chance of no speech,
+# its doubt per token, and a sound that hardly stands out from the background.
+_MAX_INVENTION = 1.35
+_MAX_INVENTION_OF_COMMAND = 1.85  # what it makes up is seldom a sentence of the grammar
+_FLAT_DB, _FLAT_PENALTY = (10, 14), (0.8, 0)
 _CANDIDATES = 6
 # The share of Whisper's own taste in words that is taken back out when choosing among candidates.
 # The grammar's sentences are all equally likely, however rare their words.
 _PRIOR_WEIGHT = 0.35
+_MAX_SHORTFALL = 30  # from the transcript's score, past which the search gives up
 _MIN_EVIDENCE = 3.0
-_CLEAR_DB, _NOISY_DB = 28, 16  # between loud and quiet frames
+_NOISY_DB = 16, 28  # of contrast: wholly noisy, and not at all
 
 
 class _Reading(NamedTuple):
@@ -41,12 +48,15 @@ class _Reading(NamedTuple):
     lead: Tokens
     free: Decoded
     text: str
+    contrast: float
+    invention: float
 
 
 class WhisperRecognizer:
     def __init__(self, model: Whisper, grammar: Grammar) -> None:
         self._model = model
         self._grammar = grammar
+        self._polite = _with_courtesy(grammar)
         self._last: _Reading | None = None
 
     def follow(self, utterance: Utterance) -> None:
@@ -54,12 +64,16 @@ class WhisperRecognizer:
 
     def recognize(self, utterance: Utterance) -> Match | None:
         reading = self._read(utterance)
-        if not reading.text:
+        if not reading.text or reading.invention > _MAX_INVENTION_OF_COMMAND:
             return None
-        return self._grammar.match(reading.text) or self._nearest(reading)
+        match = self._grammar.match(reading.text) or self._grammar.match(
+            without_courtesy(reading.text)
+        )
+        return match or self._nearest(reading)
 
     def transcribe(self, utterance: Utterance) -> str:
-        return self._read(utterance).text
+        reading = self._read(utterance)
+        return "" if reading.invention > _MAX_INVENTION else reading.text
 
     def close(self) -> None:
         self._last = None
@@ -69,7 +83,8 @@ class WhisperRecognizer:
         if last and last.frames == len(utterance.frames):
             return last
         self._last = None
-        hearing = self._model.listen(utterance.audio())
+        audio = utterance.audio()
+        hearing = self._model.listen(audio)
         no_speech = hearing.no_speech()
         lead: Tokens = ()
         if utterance.lead:
@@ -78,17 +93,19 @@ class WhisperRecognizer:
             hearing.likelihoods([last.free.tokens], lead)
         free = transcribe(hearing, lead, limit=round(8 + 6 * utterance.seconds))
         text = _NOTES.sub("", hearing.vocabulary.text(free.tokens)).lstrip(" ,.!?-:").strip()
-        if no_speech - free.score / (len(free.tokens) + 1) > _MAX_NOISE_SCORE:
-            text = ""
-        self._last = _Reading(utterance, len(utterance.frames), hearing, lead, free, text)
+        contrast = _contrast(audio)
+        doubt = -free.score / (len(free.tokens) + 1)
+        invention = no_speech + doubt + float(np.interp(contrast, _FLAT_DB, _FLAT_PENALTY))
+        self._last = _Reading(
+            utterance, len(utterance.frames), hearing, lead, free, text, contrast, invention
+        )
         return self._last
 
     def _nearest(self, reading: _Reading) -> Match | None:
         free = reading.free
-        noisiness = _noisiness(reading.utterance.audio())
-        # No sentence as long as the transcript has more evidence than this.
-        floor = free.score - _tolerance(3 * len(letters(reading.text)) + 10, free, noisiness)
-        found = search(reading.hearing, self._grammar.start, Beam(6, 10, floor), reading.lead)
+        noisiness = float(np.interp(reading.contrast, _NOISY_DB, (1, 0)))
+        floor = free.score - _MAX_SHORTFALL
+        found = search(reading.hearing, self._polite.start, Beam(6, 10, floor), reading.lead)
         ranked = sorted(found, key=lambda said: -found[said].score - LETTER_BONUS * len(said))
         if not (candidates := ranked[:_CANDIDATES]):
             return None
@@ -98,12 +115,13 @@ class WhisperRecognizer:
             candidates,
             key=lambda s: found[s].score + LETTER_BONUS * len(s) - _PRIOR_WEIGHT * priors[s],
         )
-        best, match = found[said], self._grammar.match_letters(said)
+        best, match = found[said], self._grammar.match_letters(said) or self._bare(said)
         evidence = best.score - priors[said]
+        fits = free.score - best.score <= _tolerance(evidence, free, noisiness)
         if (
             match is None
             or evidence < _MIN_EVIDENCE
-            or free.score - best.score > _tolerance(evidence, free, noisiness)
+            or not (fits or sounds_the_same(without_courtesy(reading.text), match.sentence))
             or adds_meaning(reading.text, match.sentence)
             or (not noisiness and changes_number(reading.text, match.sentence))
             # The tokens of "20.5" have the letters of "twenty five".
@@ -111,6 +129,21 @@ class WhisperRecognizer:
         ):
             return None
         return match
+
+    def _bare(self, said: str) -> Match | None:
+        polite = self._polite.match_letters(said)
+        return polite and self._grammar.match(without_courtesy(polite.sentence))
+
+
+def _with_courtesy(grammar: Grammar) -> Grammar:
+    """Also takes "could you, um, ... please", so that those words need not be heard exactly."""
+    opening, filler, closing = (
+        Element((Option(Lexicon.of(phrases)),), optional=True)
+        for phrases in (OPENINGS, FILLERS, CLOSINGS)
+    )
+    return Grammar(
+        rule._replace(elements=(opening, filler, *rule.elements, closing)) for rule in grammar.rules
+    )
 
 
 def _tolerance(evidence: float, free: Decoded, noisiness: float) -> float:
@@ -122,8 +155,8 @@ def _tolerance(evidence: float, free: Decoded, noisiness: float) -> float:
     return 2.2 + (0.055 + 0.06 * noisiness) * evidence + 0.7 * min(-free.score, 10)
 
 
-def _noisiness(audio: Samples) -> float:
-    """From 0 to 1."""
+def _contrast(audio: Samples) -> float:
+    """Decibels between the loud frames and the quiet ones."""
     levels = 10 * np.log10(audio.reshape(-1, FRAME).var(axis=1, dtype=np.float32) + 2)
     quiet, loud = np.percentile(levels, [10, 95])
-    return float(np.interp(loud - quiet, [_NOISY_DB, _CLEAR_DB], [1, 0]))
+    return float(loud - quiet)

@@ -1,0 +1,1 @@
+"""deskvoice beside its peers, on the same audio. docs/performance.md has the method."""
