@@ -74,9 +74,10 @@ class Kit:
 
     def load(self, *, dry_run: bool = False) -> None:
         """Loads now what a spoken turn would otherwise have to wait for."""
-        # The language model is first, as it goes on loading in its own process.
-        for stage in ["ears"] if dry_run else ["language_model", "ears", "voice"]:
-            getattr(self.engines, stage)
+        if not dry_run:
+            self.engines.prepare_answers()  # first, as it goes on loading in its own process
+            self.engines.voice  # noqa: B018
+        self.engines.ears  # noqa: B018
 
     @contextmanager
     def start(

@@ -23,6 +23,7 @@ class Replay:
     realtime: bool = False
     dry_run: bool = False
     speaker: Callable[[Samples], object] | None = None
+    patient: bool = False  # in real time, holds the audio back for a machine that cannot keep up
 
     def play(self, source: str, frames: Iterable[Samples]) -> None:
         """One fresh conversation: the frames, then silence until nothing more is going on."""
@@ -50,6 +51,9 @@ class Replay:
                     clock.advance(FRAME_SECONDS)
                     runtime.settle()
                 else:
+                    if self.patient and runtime.behind > 1:
+                        runtime.settle()
+                        start = clock.now() - index * FRAME_SECONDS
                     time.sleep(max(0, start + (index + 1) * FRAME_SECONDS - clock.now()))
                 playback.advance(length)
                 if self.speaker:

@@ -109,11 +109,12 @@ def test_typed_text_stays_text():
     assert "a[red]b" in done.stdout and "\x1b" not in done.stdout
 
 
-def test_a_closed_pipe_is_no_error():
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_closed_pipe_is_no_error(options):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([*DESKVOICE, "ask", "--json"], **pipes) as process:
+    with subprocess.Popen([*DESKVOICE, "ask", *options], **pipes) as process:
         process.stdout.close()
-        assert process.communicate(b"stop\n" * 50)[1] == b""
+        assert process.communicate(b"stop\n" * 50, timeout=60)[1] == b""
 
 
 def test_typed_commands_load_no_engine():

@@ -3,6 +3,8 @@
 from typing import Annotated, Literal
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec import Meta
 
 from agent import paths
@@ -39,6 +41,7 @@ def test_setting_a_timer(desk, text, arguments):
         "what time is it in Tokyo",
         "don't turn on the desk lamp",
         "turn on the desk lamp tomorrow",
+        "set a five minute timer for tomorrow",
         "set a timer for -5 minutes",
         "set a timer for 0 seconds",
         "set a timer for 9999 hours",
@@ -173,3 +176,13 @@ def test_the_signature_is_the_schema():
 def test_the_manual_lists_every_handler():
     page = (paths.SHIPPED / "docs/commands.md").read_text()
     assert [each.name for each in HANDLERS if f"`{each.name}`" not in page] == []
+
+
+WORDS = (
+    "set a timer for five 2.5 -1 minutes half and called volume to % turn on heater please ² ٣ 停"
+)
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join) | st.text(max_size=40))
+def test_any_text_ends_its_turn_without_an_error(desk, text):
+    assert desk.ask(text, dry_run=True).outcomes != ["error"]

@@ -17,6 +17,7 @@ from agent.settings import resolve
 from tests.support import assert_refused, need, run, save, unavailable
 
 BOOT = "dtparam=audio=on\r\n[cm5]\r\ndtoverlay=dwc2\r\n"
+OWN = 'wiring = "respeaker-2mic"\npicovoice.picollm = "/home/pi/a b.pllm"\n'
 UNIT = "etc/systemd/system/deskvoice.service"
 
 
@@ -30,7 +31,7 @@ def root():
             "boot/firmware/config.txt": BOOT,
             "etc/passwd": "root:x:0:0::/root:/bin/sh\npi:x:1000:1000::/home/pi:/bin/sh\n",
             "etc/group": "root:x:0:\npi:x:1000:\n",
-            "own/config.toml": 'wiring = "respeaker-2mic"\npicovoice.picollm = "/home/pi/a b.pllm"\n',
+            "own/config.toml": OWN,
         }.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(text.encode())

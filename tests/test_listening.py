@@ -52,6 +52,12 @@ def test_the_first_word_is_never_clipped(kit, opening, gap):
     assert events.calls == [("timer.set", {"duration": 1500})]
 
 
+@pytest.mark.parametrize("opening", ["Hey Jarvis,", "Okay Jarvis,"])
+def test_a_greeting_may_come_first(kit, opening):
+    events = hear(kit, f"{opening} set a timer for five minutes.", button=False)
+    assert events.calls == FIVE_MINUTES
+
+
 def test_the_wake_tone_is_no_word(kit):
     beep = soxr.resample(tone("listening"), OUTPUT_RATE, RATE)
     assert hear(kit, beep, 0.7, "Set a timer for five minutes.").calls == FIVE_MINUTES

@@ -134,8 +134,9 @@ def test_muted_it_does_not_listen_but_timers_ring(bench):
 
 
 def test_a_stalled_turn_is_given_up(bench):
-    bench.send(*QUESTION)
-    bench.send(on.Tick(), after=STALL)
+    bench.send(*QUESTION, on.Loading(1))
+    assert bench.machine.deadline is None and bench.send(on.Tick(), after=10 * STALL) == []
+    bench.send(on.News(1), on.Tick(), after=STALL)
     assert bench.events.of("error") and bench.machine.state == "idle"
 
 

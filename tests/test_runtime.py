@@ -7,13 +7,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from agent.assembly import Kit
 from agent.audio import FRAME, OUTPUT_RATE
 from agent.audio.files import in_frames
 from agent.audio.playback import Playback
 from agent.clock import VirtualClock
 from agent.engines import INSTRUCTIONS, Message
 from agent.errors import DeskvoiceError
+from agent.models.library import ModelError
 from agent.runtime.answers import stream_answer
+from agent.runtime.workers import Crew
 from tests.support import Events, need, recording, replay, until
 
 FRANCE = [INSTRUCTIONS, Message("user", "What is the capital of France?")]
@@ -37,6 +40,25 @@ def test_the_llm_may_die(kit, desk):
         answer(model, lambda piece: model.process.kill() or model.process.wait() or True)
     assert desk.ask("what time is it").outcomes == ["handled"]
     assert "Paris" in desk.ask("What is the capital of France?").said
+
+
+def test_a_language_model_that_cannot_be_fetched_stops_nothing_else(home, monkeypatch):
+    def offline(name):
+        raise ModelError("cannot download it")
+
+    kit = Kit(home)
+    monkeypatch.setattr(kit.library, "fetch", offline)
+    kit.engines.prepare_answers()
+    assert kit.health.troubles == {"language model": "cannot download it"}
+
+
+def test_a_fault_that_repeats_is_logged_once(caplog):
+    crew = Crew()
+    worker = crew.hire("test")
+    for _ in range(100):
+        worker.submit(lambda: 1 / 0)
+    crew.settle()
+    assert crew.close() and len(caplog.records) == 1
 
 
 def test_the_llm_opens_no_port(kit):

@@ -33,7 +33,7 @@ def demo(arguments: Namespace) -> int:
         out = arguments.out and stack.enter_context(create_recording(arguments.out)).write
         kit.load()
         print("Synthesised requests go down the real audio path, in real time, on mock pins.")
-        player = Replay(kit, view.show, realtime=True, speaker=out)
+        player = Replay(kit, view.show, realtime=True, speaker=out, patient=True)
         for request in _REQUESTS:
             sentence = f"{settings.wake.phrase.capitalize()}, {request}"
             speech = soxr.resample(kit.engines.voice.synthesize(sentence), OUTPUT_RATE, RATE)

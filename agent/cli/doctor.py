@@ -12,6 +12,7 @@ from agent.assembly import Kit
 from agent.doctor import Finding, board, software, sound
 from agent.errors import DeskvoiceError
 from agent.health import Health
+from agent.install.service import UNIT_FILE
 from agent.service.client import request
 from agent.service.ownership import owning
 
@@ -59,7 +60,7 @@ def _examine() -> Iterator[Finding]:
 
 
 def _no_service() -> Finding:
-    if paths.home() == paths.SERVICE_HOME:
+    if paths.home() == paths.SERVICE_HOME and UNIT_FILE.exists():
         remedy = "see `journalctl -u deskvoice`, then `sudo systemctl restart deskvoice`"
         return Finding("service", "fail", "installed, but not running", remedy)
     return Finding("service", "skip", "not running")

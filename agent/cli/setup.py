@@ -55,6 +55,7 @@ class _Draft:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with replacing(self.path.resolve()) as draft:
                 draft.write_bytes(self._text.encode())
+                draft.chmod(0o660)  # the service reads it through its group
         except OSError as error:
             raise DeskvoiceError(f"{self.path}: {error.strerror}") from None
 

@@ -17,7 +17,7 @@ class View:
         self.failed |= event["event"] == "error"
         try:
             self._write(event)
-        except BrokenPipeError:
+        except (OSError, SystemExit):  # on a closed pipe, rich raises the second
             self._closed = True
 
     def check_open(self) -> None:

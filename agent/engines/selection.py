@@ -11,6 +11,7 @@ from agent.engines.picovoice import PicovoiceEngines
 from agent.engines.picovoice.errors import PicovoiceError
 from agent.errors import DeskvoiceError
 from agent.health import Health
+from agent.models.library import ModelError
 from agent.settings import Settings
 
 E = TypeVar("E", bound=Engine)
@@ -52,11 +53,20 @@ class Selection:
 
     @cached_property
     def language_model(self) -> LanguageModel:
-        return self._choose("llm", self._picovoice.llm, self._local.llm)
+        model = self._choose("llm", self._picovoice.llm, self._local.llm)
+        self._health.report("language model", None)
+        return model
 
     @cached_property
     def voice(self) -> Voice:
         return self._choose("speech", self._picovoice.speech, self._local.speech)
+
+    def prepare_answers(self) -> None:
+        """Commands and timers must work even if the language model cannot be had."""
+        try:
+            self.language_model  # noqa: B018
+        except ModelError as error:
+            self._health.report("language model", str(error))
 
     def close(self) -> None:
         while self._built:

@@ -56,7 +56,7 @@ Name = Annotated[str, Slot(read=_read_name)]
         "(@set) (a, an, the) timer (for) $text:duration [called, named] $text:name",
         "(@set) (a, an, the) timer [called, named] $text:name for $text:duration",
         "(@set) (a, an) $text:duration timer",
-        "(@set) (a, an) $text:duration timer [called, named, for] $text:name",
+        "(@set) (a, an) $text:duration timer [called, named] $text:name",
     ],
 )
 def set_timer(world: World, duration: Duration, name: Name = "") -> str:

@@ -53,7 +53,7 @@ def hand_over(system: System) -> None:
             for path in (folder, *folder.rglob("*")):
                 if not path.is_symlink():
                     if os.geteuid() == 0:
-                        os.chown(path, *owner)
+                        os.lchown(path, *owner)
                     path.chmod(0o2770 if path.is_dir() else 0o660)
 
     system.step(f"give {folders[0]} and {folders[1]} to {USER} and its group", hand_over)

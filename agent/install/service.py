@@ -10,8 +10,8 @@ from agent.install.system import System
 from agent.settings import FIRMWARE, Settings
 
 UNIT = "deskvoice.service"
-_UNIT_FILE = Path("/etc/systemd/system", UNIT)
-_DROP_IN = Path(f"{_UNIT_FILE}.d/50-install.conf")
+UNIT_FILE = Path("/etc/systemd/system", UNIT)
+_DROP_IN = Path(f"{UNIT_FILE}.d/50-install.conf")
 _USERS = Path("/etc/sysusers.d/deskvoice.conf")
 _RULES = Path("/etc/udev/rules.d/99-deskvoice.rules")
 _MIXER = Path("/etc/deskvoice/mixer.sh")
@@ -28,7 +28,7 @@ def create_user(system: System, owner: str | None) -> None:
 def install_service(system: System, settings: Settings) -> None:
     system.write(_LAUNCHER, f'#!/bin/sh\nexec {PREFIX}/bin/python -P -m agent "$@"\n', 0o755)
     system.write(_RULES, (FIRMWARE / _RULES.name).read_text())
-    system.write(_UNIT_FILE, (paths.SHIPPED / "systemd" / UNIT).read_text())
+    system.write(UNIT_FILE, (paths.SHIPPED / "systemd" / UNIT).read_text())
     if (mixer := _mixer_script(settings)).exists():
         system.write(_MIXER, mixer.read_text())
     lines = ["# Made from the settings by `deskvoice install`.", "[Service]", *grants(settings)]
@@ -43,9 +43,9 @@ def install_service(system: System, settings: Settings) -> None:
 
 def remove_service(system: System) -> None:
     """The user stays, since it owns the data that stays."""
-    if system.path(_UNIT_FILE).exists():
+    if system.path(UNIT_FILE).exists():
         system.systemctl("disable", *["--now"] * system.live, UNIT)
-    for path in (_DROP_IN, _UNIT_FILE, _RULES, _USERS, _MIXER, _LAUNCHER, PREFIX):
+    for path in (_DROP_IN, UNIT_FILE, _RULES, _USERS, _MIXER, _LAUNCHER, PREFIX):
         system.remove(path)
     if system.live:
         system.systemctl("daemon-reload")

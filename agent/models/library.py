@@ -17,6 +17,10 @@ from agent.models.catalog import CATALOG, Model
 _MANIFEST = "manifest.json"
 
 
+class ModelError(DeskvoiceError):
+    pass
+
+
 class Library:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -42,7 +46,7 @@ class Library:
     def copy_from(self, other: "Library", name: str) -> None:
         """For a device that is never online."""
         if not other.is_intact(name):
-            raise DeskvoiceError(f"{other.folder(name)}: missing or damaged; export it again")
+            raise ModelError(f"{other.folder(name)}: missing or damaged; export it again")
 
         def copy(draft: Path, _: Path) -> None:
             for file in other.folder(name).iterdir():
@@ -70,7 +74,7 @@ class Library:
                 sync(self.root)
                 shutil.rmtree(work)
         except OSError as error:
-            raise DeskvoiceError(f"{self.root}: cannot store {name}: {error}") from None
+            raise ModelError(f"{self.root}: cannot store {name}: {error}") from None
 
     def _matches(self, name: str, field: str, measure: Callable[[Path], object]) -> bool:
         folder = self.folder(name)
@@ -106,7 +110,7 @@ def _download(model: Model, draft: Path, work: Path) -> None:
         ]
     except Exception as error:  # the client raises its HTTP library's errors as well as its own
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise DeskvoiceError(
+        raise ModelError(
             f"cannot download {model.name} from huggingface.co: {cause} "
             "(run `deskvoice models fetch` when online, or see `deskvoice models import`)"
         ) from None
@@ -115,7 +119,7 @@ def _download(model: Model, draft: Path, work: Path) -> None:
         _prepare(model, files, draft)
     except Exception as error:  # a damaged download must not be tried again
         shutil.rmtree(work)
-        raise DeskvoiceError(f"cannot prepare {model.name}: {error}; fetch it again") from None
+        raise ModelError(f"cannot prepare {model.name}: {error}; fetch it again") from None
 
 
 def _prepare(model: Model, files: list[Path], target: Path) -> None:

@@ -196,7 +196,9 @@ class Runtime:
 
     def _answer(self, answer: do.Answer) -> None:
         turn = answer.turn
+        self.post(on.Loading(turn))
         model = self._parts.language_model()
+        self.post(on.News(turn))
         stream_answer(
             model, answer.messages, self._wants(turn), lambda text: self.post(on.Clause(turn, text))
         )

@@ -67,6 +67,11 @@ class Ran(News):
 
 
 @dataclass(frozen=True)
+class Loading(News):
+    """The next news may be long in coming, as when a model must first be downloaded."""
+
+
+@dataclass(frozen=True)
 class Clause(News):
     text: str
 

@@ -21,7 +21,7 @@ MAX_UTTERANCE = 20.0
 _FORGET = 1.0  # of quiet, after which a sound with no request in it is dropped
 _RELEASE_TAIL = 0.15  # people let go of the button a moment early
 
-_RECENT_FRAMES = 200
+_RECENT_FRAMES = 500  # the wake phrase, and all that can be queued before its turn opens
 
 
 @dataclass

@@ -50,9 +50,8 @@ class Machine:
     @property
     def deadline(self) -> float | None:
         """When to send a Tick."""
-        if self.turn is None:
-            return None
-        return min(self._last_news + STALL, self._alarm_deadline)
+        deadline = min(self._last_news + STALL, self._alarm_deadline)
+        return deadline if self.turn and deadline < math.inf else None
 
     def handle(self, event: on.Event, now: float) -> list[do.Action]:
         self._now = now
@@ -91,7 +90,7 @@ class Machine:
             case on.Tick():
                 yield from self._tick()
             case on.News(number) if self.turn and self.turn.number == number:
-                self._last_news = self._now
+                self._last_news = math.inf if isinstance(event, on.Loading) else self._now
                 yield from self.turn.handle(event)
 
     def _press(self) -> Actions:

@@ -93,7 +93,7 @@ class Turn:
 
     def handle(self, news: on.News) -> Actions:
         match news:
-            case on.Heard(_, match, text):
+            case on.Heard(_, match, text) if self.stage == "listening":
                 if match is None:
                     yield self.report("transcript", text=text)
                 yield from self.request(match or text)

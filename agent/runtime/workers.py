@@ -70,11 +70,14 @@ class Worker:
         return not self._thread.is_alive()
 
     def _run(self) -> None:
+        last_fault = ""
         while not self._stopping:
             task = self._tasks.get()
             try:
                 task()
             except Exception as error:  # one bad task must not take the thread with it
-                log.error("%s: %s", self.name, describe(error))
+                if (fault := describe(error)) != last_fault:  # or one could come with every frame
+                    log.error("%s: %s", self.name, fault)
+                last_fault = fault
             finally:
                 self._count(-1)

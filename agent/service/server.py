@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import msgspec
 
@@ -57,6 +58,7 @@ class Server:
         finally:
             os.umask(umask)
         self._socket.listen()
+        self._connections: WeakSet[socket.socket] = WeakSet()
 
     def serve(self, new_responder: Callable[[], Responder]) -> None:
         """Each connection gets a thread and a responder of its own."""
@@ -64,15 +66,18 @@ class Server:
         def accept() -> None:
             with contextlib.suppress(OSError):  # raised once the socket is closed
                 while True:
-                    arguments = self._socket.accept()[0], new_responder()
+                    connection, _ = self._socket.accept()
+                    self._connections.add(connection)
+                    arguments = connection, new_responder()
                     threading.Thread(target=_converse, args=arguments, daemon=True).start()
 
         threading.Thread(target=accept, name="control", daemon=True).start()
 
     def close(self) -> None:
         self._path.unlink(missing_ok=True)
-        with contextlib.suppress(OSError):  # macOS has no shutdown for a listening socket
-            self._socket.shutdown(socket.SHUT_RDWR)
+        for each in (self._socket, *self._connections):  # so that no client waits for ever
+            with contextlib.suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
         self._socket.close()
 
 

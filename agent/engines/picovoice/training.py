@@ -76,6 +76,7 @@ def _build(train: Callable[[Path], None], key: AccessKey, target: Path, limit: f
             target.parent.mkdir(parents=True, exist_ok=True)
             with replacing(target) as draft:
                 shutil.copyfile(output, draft)
+                draft.chmod(0o660)  # the service reads it through its group
         except (RuntimeError, ValueError, OSError) as error:
             cause = str(error).replace(key.secret, "<key>")[:500] or f"no reply in {limit:g} s"
             raise DeskvoiceError(f"{target}: not built: {cause}") from None

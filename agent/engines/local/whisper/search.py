@@ -88,14 +88,15 @@ def search(
 
 
 def find_phrase(hearing: Hearing, phrase: str, beam: Beam) -> Decoded:
-    """The likeliest spelling of `phrase` as the first words of the audio."""
+    """The likeliest spelling of `phrase` as the first words of the audio, with any greeting."""
     found = search(hearing, _only(phrase), beam, more_may_follow=True)
-    return next(iter(found.values()), Decoded((), -np.inf))
+    return max(found.values(), key=lambda each: each.score, default=Decoded((), -np.inf))
 
 
 @cache
 def _only(phrase: str) -> State:
-    return Grammar([Rule("", (Element((Option(Lexicon.of([phrase])),)),), "")]).start
+    greeting = Element((Option(Lexicon.of(["hey", "hi", "okay"])),), optional=True)
+    return Grammar([Rule("", (greeting, Element((Option(Lexicon.of([phrase])),))), "")]).start
 
 
 def _extend(hearing: Hearing, parent: _Hypothesis, scores: Scores, beam: Beam) -> list[_Hypothesis]:

@@ -37,9 +37,9 @@ class WhisperWake:
         self._phrase = phrase
         self._scanner, self._judge = scanner, judge
         written = " ".join(phrase.split()).strip(".,!?")
-        self._tokens = judge.vocabulary.spell(f" {written[0].upper()}{written[1:]}")
-        self._prompt = self._tokens + judge.vocabulary.spell(".")
-        self._rarity = -self._score(judge.imagine())
+        tokens = judge.vocabulary.spell(f" {written[0].upper()}{written[1:]}")
+        self._prompt = tokens + judge.vocabulary.spell(".")
+        self._rarity = -judge.imagine().likelihoods([tokens], more_may_follow=True)[0]
         self._window = phrase_frames(phrase)
         self._frames: deque[Samples] = deque(maxlen=self._window + _AFTER)
         self._count = 0
@@ -79,19 +79,19 @@ class WhisperWake:
         later = range(max(first, self._onset) + _HOP, self._count - _SHORTEST, _HOP)
         for start in (first, *(later if self._quiet == _PAUSE and not hurry else ())):
             encoded = self._scanner.encode(self._audio_from(start))
-            score = self._score(Hearing(self._scanner, encoded, self._prompt))
+            score = self._score(Hearing(self._scanner, encoded, self._prompt), _SCAN_FLOOR)
             if score > (self._candidate.score if self._candidate else _SCAN_FLOOR):
                 self._candidate = _Candidate(start, self._count + _AFTER - self._quiet, score)
 
     def _confirm(self, candidate: _Candidate) -> bool:
         encoded = self._judge.encode(self._audio_from(candidate.start))
-        prompted = candidate.score + self._score(Hearing(self._judge, encoded, self._prompt))
-        floor = (_WAKE_FLOOR - prompted) * self._rarity / _UNPROMPTED_WEIGHT
-        hearing = Hearing(self._judge, encoded)
-        return floor < 0 and find_phrase(hearing, self._phrase, Beam(4, 10, floor)).score > floor
+        spare = _WAKE_FLOOR - candidate.score
+        spare -= self._score(Hearing(self._judge, encoded, self._prompt), spare)
+        floor = spare * self._rarity / _UNPROMPTED_WEIGHT
+        return floor < 0 and self._score(Hearing(self._judge, encoded), floor) > floor
 
-    def _score(self, hearing: Hearing) -> float:
-        return hearing.likelihoods([self._tokens], more_may_follow=True)[0]
+    def _score(self, hearing: Hearing, floor: float) -> float:
+        return find_phrase(hearing, self._phrase, Beam(4, 10, floor)).score
 
     def _audio_from(self, start: int) -> Samples:
         return np.concatenate(list(self._frames)[start - self._count :])
