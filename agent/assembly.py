@@ -113,6 +113,7 @@ class Kit:
                 clock,
                 perform=lambda call: call.handler.function(world, **call.arguments),
                 language_model=lambda: self.engines.language_model,
+                model_loaded=lambda: "llm" in self.engines.in_use,
                 listener=listener,
                 mouth=mouth,
                 agenda=TimerAgenda(world) if mouth else None,

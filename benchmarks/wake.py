@@ -1,5 +1,7 @@
 """Missed and false wakes, for each phrase that the corpus has recordings of."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from agent.audio import RATE
@@ -41,12 +43,11 @@ def phrase_job(folder, phrase):
 class _Shared(Whisper):
     """Encodes a window once, however many phrases are looked for in it."""
 
-    last = None
-
-    def encode(self, audio):
-        if self.last is None or not np.array_equal(self.last[0], audio):
-            self.last = audio, super().encode(audio)
-        return self.last[1]
+    def __init__(self, folder, threads):
+        super().__init__(folder, threads)
+        encode = super().encode
+        kept = lru_cache(8)(lambda data: encode(np.frombuffer(data, np.int16)))
+        self.encode = lambda audio: kept(audio.tobytes())
 
 
 def background_job(folder, file):

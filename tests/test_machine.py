@@ -69,6 +69,13 @@ def test_the_button_cancels_any_turn_and_late_news_is_dropped(bench, stage):
     assert bench.send(on.Heard(1, None, "stop"), on.Clause(1, "late"), on.Drained(1)) == []
 
 
+def test_a_pause_starts_work_but_no_effect(bench):
+    bench.send(WOKE)
+    assert bench.send(on.Paused(1, "turn on the desk lamp")) == []
+    [prefill] = bench.send(on.Paused(1, "why is the sky blue"))
+    assert isinstance(prefill, do.Prefill) and bench.machine.state == "listening"
+
+
 def test_a_bouncing_button_starts_one_turn(bench):
     bench.send(*TAP * 3, on.Button(True), after=0.004)
     assert len(bench.events.of("wake")) == 1 and bench.of(do.Hold)[-1].grip == "held"

@@ -58,7 +58,8 @@ class Microphone:
                 return
             try:
                 self._capture(open_microphone(self._settings.microphone))
-                self._health.report("microphone", None)
+                if not self._closing:  # while muted, it is in no trouble
+                    self._health.report("microphone", None)
             except (DeviceError, *FAULTS) as error:
                 cause = error if isinstance(error, DeviceError) else "it has stopped"
                 self._health.report("microphone", f"{cause}. Waiting for one")

@@ -46,6 +46,14 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Prefill:
+    """Lets the language model read a question that is likely to be put to it."""
+
+    turn: int
+    messages: tuple[Message, ...]
+
+
+@dataclass(frozen=True)
 class Speak:
     turn: int
     text: str
@@ -79,4 +87,17 @@ class Announced:
     """All that fell due has been announced or dismissed."""
 
 
-Action = Report | Listen | Hold | Run | Answer | Speak | Drain | Tone | Hush | Capture | Announced
+Action = (
+    Report
+    | Listen
+    | Hold
+    | Run
+    | Answer
+    | Prefill
+    | Speak
+    | Drain
+    | Tone
+    | Hush
+    | Capture
+    | Announced
+)

@@ -12,15 +12,19 @@ _MAX_PROMPT = 2400  # characters
 _TEMPLATE_MARKS = re.compile(r"<\|?/?\w+\|?>|\[/?INST\]")
 
 
+def build_prompt(messages: Sequence[Message]) -> list[Message]:
+    while len(messages) > 1 and sum(len(m.content) for m in messages) > _MAX_PROMPT:
+        messages = messages[2:]
+    messages = [m._replace(content=_TEMPLATE_MARKS.sub(" ", m.content)) for m in messages]
+    return [INSTRUCTIONS, *messages]
+
+
 def stream_answer(
     model: LanguageModel,
     messages: Sequence[Message],
     wanted: Callable[[], bool],
     say: Callable[[str], None],
 ) -> None:
-    while len(messages) > 1 and sum(len(m.content) for m in messages) > _MAX_PROMPT:
-        messages = messages[2:]
-    messages = [m._replace(content=_TEMPLATE_MARKS.sub(" ", m.content)) for m in messages]
     cutter = ClauseCutter()
     said: list[str] = []
 
@@ -34,7 +38,7 @@ def stream_answer(
                 say(clause)
         return wanted() and not enough()
 
-    model.answer([INSTRUCTIONS, *messages], lambda piece: pass_on(cutter.add(piece)))
+    model.answer(build_prompt(messages), lambda piece: pass_on(cutter.add(piece)))
     pass_on(cutter.finish())
     if not said:
         say("I don't know.")

@@ -13,7 +13,7 @@ from agent.orchestrator.handler import DeclinedError, UnclearError
 from agent.runtime import actions as do
 from agent.runtime import events as on
 from agent.runtime.agenda import Agenda, Reminder
-from agent.runtime.answers import stream_answer
+from agent.runtime.answers import build_prompt, stream_answer
 from agent.runtime.machine import Machine
 from agent.runtime.workers import Crew, Worker
 from agent.store import StoreError
@@ -32,6 +32,7 @@ class Parts:
     clock: Clock
     perform: Callable[[Call], str]
     language_model: Callable[[], LanguageModel]  # called when first needed
+    model_loaded: Callable[[], bool]
     listener: "Listener | None" = None
     mouth: "Mouth | None" = None
     agenda: Agenda | None = None
@@ -129,6 +130,8 @@ class Runtime:
                 self._assign(self._hands, turn, lambda: self._run(turn, call))
             case do.Answer(turn):
                 self._assign(self._mind, turn, lambda: self._answer(action))
+            case do.Prefill() if self._parts.model_loaded():
+                self._mind.submit(lambda: self._prefill(action))
             case do.Speak(turn) if mouth:
                 wanted_still = self._wants(turn)
                 self._assign(
@@ -193,6 +196,11 @@ class Runtime:
             self.post(on.Ran(turn, False, "Sorry, that didn't work.", error=describe(error)))
         if self._reminder:
             self._reminder.check()
+
+    def _prefill(self, prefill: do.Prefill) -> None:
+        """A guess that has been overtaken is skipped, and one that fails costs the turn nothing."""
+        if self._current == prefill.turn and not self._mind.backlog:
+            self._parts.language_model().answer(build_prompt(prefill.messages), lambda _: False)
 
     def _answer(self, answer: do.Answer) -> None:
         turn = answer.turn

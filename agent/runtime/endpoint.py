@@ -56,6 +56,10 @@ class Endpoint:
         self._guesses: list[Guess] = []
 
     @property
+    def latest(self) -> Guess | None:
+        return self._guesses[-1] if self._guesses else None
+
+    @property
     def wordless(self) -> bool:
         """Whether the sound so far is known to hold no request."""
         if not self._guesses:

@@ -48,6 +48,13 @@ class News:
 
 
 @dataclass(frozen=True)
+class Paused(News):
+    """The speaker may have finished, and `text` is no command."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Heard(News):
     match: Match | None
     text: str

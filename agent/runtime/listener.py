@@ -83,7 +83,15 @@ class Listener:
         self._session.elapsed += FRAME_SECONDS
         if ending := self._ending(self._session, behind):
             self.close()
-        return ending
+            return ending
+        return self._hint(self._session)
+
+    def _hint(self, session: _Session) -> on.Paused | None:
+        guess, utterance = session.endpoint.latest, session.endpoint.utterance
+        fresh = guess and guess.frames == len(utterance.frames) > utterance.speech_end
+        if guess and fresh and guess.outlook is Outlook.UNKNOWN:
+            return on.Paused(session.turn, guess.text)
+        return None
 
     def _ending(self, session: _Session, behind: float) -> on.Event | None:
         endpoint, utterance = session.endpoint, session.endpoint.utterance

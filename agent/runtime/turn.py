@@ -97,6 +97,9 @@ class Turn:
                 if match is None:
                     yield self.report("transcript", text=text)
                 yield from self.request(match or text)
+            case on.Paused(_, text) if self._audible:
+                if isinstance(self._decide(text, self._pending).step, Consult):
+                    yield do.Prefill(self.number, self.conversation.prompt(text))
             case on.HeardNothing(_, outcome):
                 yield from self.tone("idle")
                 self.outcome, self.over = outcome, True
