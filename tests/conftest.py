@@ -4,9 +4,11 @@ from contextlib import ExitStack, closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from agent import access_key
+from agent import access_key, paths
 from agent.assembly import Kit
 from agent.clock import VirtualClock
+from agent.models.library import Library
+from agent.settings import resolve
 from tests.support import NOON, SETTINGS, Desk
 from tests.virtual_sound import SoundServer
 
@@ -21,6 +23,14 @@ settings.load_profile("seeded")
 
 # Only the tests of the licensed engines may see a real key.
 REAL_KEY = os.environ.pop(access_key.VARIABLE, None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def models(tmp_path_factory):
+    """Fetched first, so that no test's output or deadline includes a download."""
+    for board in ("auto", "generic"):
+        for name in resolve({"board": board}, tmp_path_factory.getbasetemp()).models.in_use:
+            Library(paths.models()).fetch(name)
 
 
 @pytest.fixture(autouse=True)

@@ -73,9 +73,8 @@ def test_another_context_and_wake_phrase(tmp_path):
     assert events.one("transcript")["source"] == str(timer) and events.calls == []
 
 
-def test_it_works_with_the_network_cut_and_leaves_no_state(tmp_path, home, kit):
+def test_it_works_with_the_network_cut_and_leaves_no_state(tmp_path, home):
     need("unshare")
-    kit.load()  # so that the models are fetched
     timer = save(tmp_path / "timer.wav", 0.3, "Jarvis, set a timer for five minutes.")
     question = save(tmp_path / "question.wav", 0.3, "Jarvis, what is the capital of France?")
     options = "--json", "--realtime", "--out", tmp_path / "out.wav"

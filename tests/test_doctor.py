@@ -27,8 +27,7 @@ def test_devices_are_listed_by_name(sound):
 
 
 @pytest.mark.parametrize("service", [False, True])
-def test_the_echo_path_is_found(home, sound, stack, kit, service):
-    kit.load()
+def test_the_echo_path_is_found(home, sound, stack, service):
     (home / "config.toml").write_text(
         'wiring = "usb-speakerphone"\n[audio]\nmicrophone = ""\nspeaker = ""'
     )

@@ -37,7 +37,6 @@ def root():
             (root / name).write_bytes(text.encode())
         own = os.environ | {"DESKVOICE_HOME": str(root / "own")}
         assert run("ask", "one hour timer called bread", env=own).returncode == 0
-        assert run("models", "fetch", env=own).returncode == 0
         done = run("install", "--root", root, "--owner", "pi", env=own)
         assert done.returncode == 0, done.stderr
         yield root
