@@ -123,7 +123,7 @@ class WhisperRecognizer:
             or evidence < _MIN_EVIDENCE
             or not (fits or sounds_the_same(without_courtesy(reading.text), match.sentence))
             or adds_meaning(reading.text, match.sentence)
-            or (not noisiness and changes_number(reading.text, match.sentence))
+            or (not noisiness and changes_number(reading.text, _with_teens_as_tens(match.sentence)))
             # The tokens of "20.5" have the letters of "twenty five".
             or re.search(r"\d\.\d", reading.hearing.vocabulary.text(best.tokens))
         ):
@@ -144,6 +144,11 @@ def _with_courtesy(grammar: Grammar) -> Grammar:
     return Grammar(
         rule._replace(elements=(opening, filler, *rule.elements, closing)) for rule in grammar.rules
     )
+
+
+def _with_teens_as_tens(sentence: str) -> str:
+    """Both ways: "sixty" for "sixteen" is a mishearing, where the grammar has no sixty."""
+    return f"{sentence} {sentence.replace('teen', 'ty')}"
 
 
 def _tolerance(evidence: float, free: Decoded, noisiness: float) -> float:
