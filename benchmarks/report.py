@@ -56,5 +56,5 @@ def _misses(axes, phrases, misses):
         misses, (-0.2, 0.2), ("deskvoice", "Porcupine 1.9"), _COLOURS, strict=True
     ):
         axes.bar(places + shift, each, 0.4, label=label, color=colour)
-    axes.set_xticks(places, [phrase.replace(" ", "\n") for phrase in phrases])
+    axes.set_xticks(places, [phrase.replace(" ", "\n") for phrase in phrases], fontsize=8)
     axes.set(title="Wake phrases missed, 10 dB", ylabel="recordings")
