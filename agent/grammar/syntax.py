@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -29,6 +29,11 @@ class Option(NamedTuple):
 class Element(NamedTuple):
     options: tuple[Option, ...]
     optional: bool = False
+
+    @classmethod
+    def of(cls, phrases: Iterable[str], *, optional: bool = False) -> "Element":
+        """A choice among plain phrases."""
+        return cls((Option(Lexicon.of(phrases)),), optional)
 
 
 class Rule(NamedTuple):

@@ -22,8 +22,7 @@ from agent.engines.local.whisper.search import (
     transcribe,
 )
 from agent.grammar import Grammar, Match
-from agent.grammar.lexicon import Lexicon
-from agent.grammar.syntax import Element, Option
+from agent.grammar.syntax import Element
 from agent.language.courtesy import CLOSINGS, FILLERS, OPENINGS, without_courtesy
 
 _NOTES = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|[♪♫>]")  # "[BLANK_AUDIO]", "(music)"
@@ -138,8 +137,7 @@ class WhisperRecognizer:
 def _with_courtesy(grammar: Grammar) -> Grammar:
     """Also takes "could you, um, ... please", so that those words need not be heard exactly."""
     opening, filler, closing = (
-        Element((Option(Lexicon.of(phrases)),), optional=True)
-        for phrases in (OPENINGS, FILLERS, CLOSINGS)
+        Element.of(phrases, optional=True) for phrases in (OPENINGS, FILLERS, CLOSINGS)
     )
     return Grammar(
         rule._replace(elements=(opening, filler, *rule.elements, closing)) for rule in grammar.rules

@@ -7,8 +7,7 @@ import numpy as np
 
 from agent.engines.local.whisper.model import Hearing, Scores, Tokens
 from agent.grammar import Grammar, Rule, State
-from agent.grammar.lexicon import Lexicon
-from agent.grammar.syntax import Element, Option
+from agent.grammar.syntax import Element
 
 LETTER_BONUS = 0.25  # offsets the cost of each further word, or short sentences would always win
 _MAX_MARKS = 2  # silent tokens in a row
@@ -95,8 +94,8 @@ def find_phrase(hearing: Hearing, phrase: str, beam: Beam) -> Decoded:
 
 @cache
 def _only(phrase: str) -> State:
-    greeting = Element((Option(Lexicon.of(["hey", "hi", "okay"])),), optional=True)
-    return Grammar([Rule("", (greeting, Element((Option(Lexicon.of([phrase])),))), "")]).start
+    greeting = Element.of(["hey", "hi", "okay"], optional=True)
+    return Grammar([Rule("", (greeting, Element.of([phrase])), "")]).start
 
 
 def _extend(hearing: Hearing, parent: _Hypothesis, scores: Scores, beam: Beam) -> list[_Hypothesis]:
