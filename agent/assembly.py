@@ -4,27 +4,35 @@ import itertools
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent import paths, store
+from agent.audit import AuditLog
 from agent.clock import Clock
 from agent.contexts import load_registry
 from agent.engines.local import LocalEngines
 from agent.engines.picovoice import PicovoiceEngines
 from agent.engines.selection import Selection
+from agent.handlers.deeds import Deeds
 from agent.handlers.timer import TimerAgenda
 from agent.handlers.world import World
 from agent.hardware.outputs import Outputs
 from agent.hardware.pins import PinBoard
 from agent.hardware.volume import Volume
 from agent.health import Health
+from agent.knowledge import documents
+from agent.knowledge.memories import Memories
 from agent.models.library import Library
+from agent.orchestrator.paraphrase import Likeness, Paraphrases
 from agent.orchestrator.router import Router
+from agent.runtime.actions import Report
 from agent.runtime.conversation import Conversation
 from agent.runtime.driver import Parts, Runtime
 from agent.runtime.machine import Machine
+from agent.runtime.mind import Mind
+from agent.runtime.turn import Origin
 from agent.settings import Settings, load_settings, with_wake_phrase
 
 if TYPE_CHECKING:
@@ -40,6 +48,7 @@ class Device:
     world: World
     pins: PinBoard
     playback: "Playback | None"
+    audit: AuditLog
 
 
 class Kit:
@@ -61,9 +70,10 @@ class Kit:
         self.registry = load_registry(home, self.settings, context)
         self.health = health or Health()
         self.library = Library(paths.models())
-        local = LocalEngines(self.settings, self.library, self.registry.grammar)
+        self._local = local = LocalEngines(home, self.settings, self.library, self.registry.grammar)
         self.picovoice = PicovoiceEngines(home, self.settings, self.registry)
         self.engines = Selection(self.settings, local, self.picovoice, self.health)
+        self._likeness = Likeness(self.registry, local.embed)
         self._turn_numbers = itertools.count(1)
 
     @cached_property
@@ -75,8 +85,7 @@ class Kit:
     def load(self, *, dry_run: bool = False) -> None:
         """Loads now what a spoken turn would otherwise have to wait for."""
         if not dry_run:
-            self.engines.prepare_answers()  # first, as it goes on loading in its own process
-            self.engines.voice  # noqa: B018
+            self.engines.prepare_replies()
         self.engines.ears  # noqa: B018
 
     @contextmanager
@@ -85,11 +94,8 @@ class Kit:
     ) -> Iterator[Device]:
         """`source` names where audio comes from; with None, the runtime serves typed text only."""
         with ExitStack() as stack:
-            state = store.Store(None if scratch else self.home / store.FILE_NAME)
-            stack.enter_context(closing(state))
             pins = stack.enter_context(closing(PinBoard(mock=scratch)))
-            outputs = Outputs(pins, self.settings.devices)
-            world = World(self.settings, clock, state, Volume(state), outputs)
+            world = self._world(stack, clock, pins, scratch)
             router = Router(self.registry, world)
             listener = mouth = playback = None
             if source is not None:
@@ -97,34 +103,56 @@ class Kit:
                 from agent.runtime.listener import Listener
                 from agent.runtime.mouth import Mouth
 
+                audio = self.settings.audio
                 listener = Listener(self.engines.ears, self.speech_detector, router.outlook)
-                playback = Playback(world.volume.gain, clock.now, self.settings.audio.lead_in)
+                playback = Playback(world.volume.gain, clock.now, audio.lead_in)
                 if not dry_run:
-                    mouth = Mouth(self.engines.voice, playback, tones=self.settings.audio.tones)
-            machine = Machine(
-                router.decide,
-                Conversation(dry_run=dry_run),
-                source=source or "",
-                origin=clock.now(),
-                wake_phrase=self.settings.wake.phrase,
-                numbers=self._turn_numbers,
-            )
-            parts = Parts(
-                clock,
-                perform=lambda call: call.handler.function(world, **call.arguments),
+                    mouth = Mouth(lambda: self.engines.voice, playback, tones=audio.tones)
+            room = Origin(Conversation(dry_run=dry_run), source or "", clock.now())
+            machine = Machine(router.decide, room, self.settings.wake.phrase, self._turn_numbers)
+            mind = Mind(
+                Paraphrases(self._likeness, world),
                 language_model=lambda: self.engines.language_model,
                 model_loaded=lambda: "llm" in self.engines.in_use,
-                listener=listener,
-                mouth=mouth,
-                agenda=TimerAgenda(world) if mouth else None,
             )
-            runtime = Runtime(machine, parts)
+            agendas = [TimerAgenda(world)] if mouth else []
+            perform = partial(world.deeds.perform, world)
+            runtime = Runtime(machine, Parts(clock, perform, mind, listener, mouth, agendas))
             stack.callback(self._stop, runtime)
-            yield Device(runtime, world, pins, playback)
+            audit = AuditLog(world.store, clock, self.settings.privacy.keep_words_days)
+            runtime.watchers.append(partial(_keep, audit, runtime))
+            yield Device(runtime, world, pins, playback, audit)
 
     def close(self) -> None:
         self.engines.close()
 
+    def _world(self, stack: ExitStack, clock: Clock, pins: PinBoard, scratch: bool) -> World:
+        settings, home, embed = self.settings, self.home, self._local.embed
+        state = store.Store(None if scratch else home / store.FILE_NAME)
+        stack.enter_context(closing(state))
+        index = None if scratch else home / documents.FILE_NAME
+        shelf = documents.Documents(
+            home / settings.folders.documents, index, self._local, self.health
+        )
+        return World(
+            settings,
+            clock,
+            state,
+            Volume(state),
+            Outputs(pins, settings.devices),
+            Deeds(state, clock),
+            Memories(state, clock, embed),
+            stack.enter_context(closing(shelf)),
+        )
+
     def _stop(self, runtime: Runtime) -> None:
         if not runtime.close():
             self.engines.abandon()
+
+
+def _keep(audit: AuditLog, runtime: Runtime, report: Report) -> None:
+    """On the handlers' thread, so that no turn is written after a call to forget it."""
+    if not report.conversation.dry_run and (
+        write := audit.note(report.fields, report.conversation)
+    ):
+        runtime.hands.submit(write)

@@ -13,6 +13,7 @@ from agent.audio import FRAME, FRAME_SECONDS, OUTPUT_RATE, Samples
 from agent.clock import RealClock, VirtualClock
 
 _TAIL = 20  # frames of silence in which a wake phrase at the very end is still noticed
+_LAST_WORD = 60  # and in which a "stop" is
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Replay:
         with self.kit.start(clock, source, scratch=True, dry_run=self.dry_run) as device:
             runtime, playback, start = device.runtime, device.playback, clock.now()
             assert playback
+            machine = runtime.machine
             runtime.watchers.append(lambda report: self.show(report.fields))
             if self.button:
                 runtime.tap()
@@ -38,9 +40,12 @@ class Replay:
 
             def silence() -> Iterable[Samples]:
                 for count in itertools.count():
-                    if count >= _TAIL and runtime.machine.turn is None and not playback.busy:
+                    if count >= _LAST_WORD and machine.ringing and machine.state == "listening":
+                        runtime.tap()  # or it would ring for ten minutes
+                        runtime.settle()
+                    if count >= _TAIL and machine.turn is None and not playback.busy:
                         runtime.settle()  # on a slow machine, the listener may still be behind
-                        if runtime.machine.turn is None:
+                        if machine.turn is None:
                             return
                     yield np.zeros(FRAME, np.int16)
 

@@ -6,6 +6,7 @@ import tomllib
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -16,7 +17,7 @@ from agent.errors import DeskvoiceError
 from agent.files import read_text
 from agent.grammar.syntax import ExpressionError, parse_phrase
 from agent.language.words import letters
-from agent.models.catalog import names
+from agent.models.catalog import find, is_address, names
 
 FILE_NAME = "config.toml"
 FIRMWARE = paths.SHIPPED / "firmware_config"
@@ -74,16 +75,47 @@ class Models(_Table, frozen=True):
     wake: str
     llm: str
     voice: str
+    embedding: str
+    reranker: str
 
     def __post_init__(self) -> None:
         for key, name in msgspec.structs.asdict(self).items():
             known = names("whisper" if key == "wake" else key)
-            if name not in known:
-                raise ValueError(f"{key} must be one of {', '.join(known)}, not '{name}'")
+            if name not in known and not (key == "llm" and _is_other_llm(name)):
+                others = ", a .gguf file, hf:owner/repository/file.gguf or an http:// address"
+                raise ValueError(
+                    f"{key} must be one of {', '.join(known)}{others * (key == 'llm')}"
+                )
 
     @property
     def in_use(self) -> list[str]:
-        return list(dict.fromkeys(msgspec.structs.astuple(self)))
+        """Those that are fetched."""
+        return [name for name in dict.fromkeys(msgspec.structs.astuple(self)) if find(name)]
+
+
+def _is_other_llm(name: str) -> bool:
+    if is_address(name):
+        return bool(urlsplit(name).hostname) and urlsplit(name).port != 0
+    return bool(find(name)) if name.startswith("hf:") else _in_full(name).endswith(".gguf")
+
+
+def _in_full(path: str) -> str:
+    if path.startswith("~"):
+        raise ValueError("write the path in full: to the service, ~ is its own home")
+    return path
+
+
+class Folders(_Table, frozen=True):
+    documents: str
+
+    def __post_init__(self) -> None:
+        for path in msgspec.structs.astuple(self):
+            if not _in_full(path):
+                raise ValueError("name a folder")
+
+
+class Privacy(_Table, frozen=True):
+    keep_words_days: Annotated[float, Meta(ge=0, le=3650)]
 
 
 class Picovoice(_Table, frozen=True):
@@ -94,8 +126,8 @@ class Picovoice(_Table, frozen=True):
     orca: str
 
     def __post_init__(self) -> None:
-        if any(path.startswith("~") for path in msgspec.structs.astuple(self)):
-            raise ValueError("write the path in full: to the service, ~ is its own home")
+        for path in msgspec.structs.astuple(self):
+            _in_full(path)
 
 
 class Device(_Table, frozen=True):
@@ -115,6 +147,8 @@ class Settings(_Table, frozen=True):
     engines: Engines
     models: Models
     picovoice: Picovoice
+    folders: Folders
+    privacy: Privacy
     devices: dict[str, Device]
 
     def __post_init__(self) -> None:

@@ -3,6 +3,8 @@
 import json
 import sqlite3
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +23,25 @@ _MIGRATIONS = (
         due REAL NOT NULL           -- Unix time
     );
     """,
+    """
+    CREATE TABLE memories (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        text TEXT NOT NULL,
+        vector BLOB NOT NULL,
+        mentioned REAL NOT NULL
+    );
+    CREATE TABLE turns (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        time REAL NOT NULL,
+        follows INTEGER,
+        facts TEXT NOT NULL,  -- its events as JSON, without anything that was said
+        words TEXT            -- and with it, until that expires
+    );
+    CREATE INDEX turns_with_words ON turns (time) WHERE words IS NOT NULL;
+    """,
 )
+_NOT_UNDONE = ("turns",)
+_NOT_ERASED = ("preferences",)
 
 
 class StoreError(DeskvoiceError):
@@ -32,22 +52,53 @@ class Store:
     def __init__(self, path: Path | None) -> None:
         """With no path, the state is scratch and lives in memory."""
         self._name = str(path or ":memory:")
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._recorder = threading.local()
         try:
             self._db = sqlite3.connect(self._name, isolation_level=None, check_same_thread=False)
             # Writes are rare, so the rollback journal costs little, and leaves no log of old text.
-            self._db.executescript("PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON;")
+            self._db.executescript(
+                "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"
+                "PRAGMA recursive_triggers = ON;"  # so that REPLACE counts as a deletion too
+            )
             self._migrate()
+            self._record_inverses()
         except sqlite3.Error as error:
             raise StoreError(f"{self._name}: {error}") from None
 
     def run(self, statement: str, *values: object) -> list[Any]:
-        """Runs one statement as a transaction of its own, and returns its rows."""
+        """Runs one statement, and returns its rows. Outside `transaction`, it is one itself."""
         with self._lock:
             try:
                 return self._db.execute(statement, values).fetchall()
             except sqlite3.Error as error:
                 raise StoreError(f"{self._name}: {error}") from None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with self._lock:
+            self.run("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.run("COMMIT")
+            finally:
+                self._db.rollback()
+
+    @contextmanager
+    def recording(self) -> Iterator[list[str]]:
+        """Collects statements that, run last first, undo what this thread changes meanwhile."""
+        self._recorder.inverse = inverse = list[str]()
+        try:
+            yield inverse
+        finally:
+            del self._recorder.inverse
+
+    def erase(self) -> None:
+        """All but the preferences. Rebuilding the file leaves no trace in its unused pages."""
+        with self.transaction():
+            for table in self._tables(but=_NOT_ERASED):
+                self.run(f"DELETE FROM {table}")
+        self.run("VACUUM")
 
     def preference(self, name: str, default: Any) -> Any:
         rows = self.run("SELECT value FROM preferences WHERE name = ?", name)
@@ -66,3 +117,23 @@ class Store:
             raise StoreError(f"{self._name}: written by a newer deskvoice; upgrade to open it")
         for target, script in enumerate(_MIGRATIONS[version:], version + 1):
             self._db.executescript(f"BEGIN; {script} PRAGMA user_version = {target}; COMMIT;")
+
+    def _tables(self, but: tuple[str, ...]) -> list[str]:
+        rows = self.run("SELECT name FROM sqlite_schema WHERE type = 'table'")
+        return [name for (name,) in rows if name not in but and not name.startswith("sqlite_")]
+
+    def _record_inverses(self) -> None:
+        self._db.create_function("record", 1, self._record)
+        for table in self._tables(but=_NOT_UNDONE):
+            columns = ["rowid", *(row[1] for row in self.run(f"PRAGMA table_info({table})"))]
+            old = " || ',' || ".join(f"quote(old.{column})" for column in columns)
+            restore = f"'REPLACE INTO {table} ({', '.join(columns)}) VALUES (' || {old} || ')'"
+            remove = f"'DELETE FROM {table} WHERE rowid = ' || new.rowid"
+            for change, inverse in (("INSERT", remove), ("UPDATE", restore), ("DELETE", restore)):
+                self.run(
+                    f"CREATE TEMP TRIGGER {table}_{change} AFTER {change} ON {table} "
+                    f"BEGIN SELECT record({inverse}); END"
+                )
+
+    def _record(self, statement: str) -> None:
+        getattr(self._recorder, "inverse", []).append(statement)

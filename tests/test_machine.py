@@ -7,11 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.engines import Wake
+from agent.orchestrator.decisions import Proposal
 from agent.orchestrator.router import Router
 from agent.runtime import actions as do
 from agent.runtime import events as on
 from agent.runtime.conversation import Conversation
 from agent.runtime.machine import ALARM_WAIT, STALL, Machine
+from agent.runtime.turn import Origin
 from tests.support import Events
 
 WOKE = on.Woke(Wake(), 0)
@@ -20,8 +22,8 @@ TAP = on.Button(True), on.Button(False)
 
 class Bench:
     def __init__(self, router):
-        options = {"source": "room", "origin": 0, "wake_phrase": "jarvis"}
-        self.machine = Machine(router.decide, Conversation(), numbers=itertools.count(1), **options)
+        room = Origin(Conversation(), "room", 0)
+        self.machine = Machine(router.decide, room, "jarvis", itertools.count(1))
         self.now = 0.0
         self.actions = []
 
@@ -51,7 +53,8 @@ def bench(router):
     return Bench(router)
 
 
-QUESTION = [WOKE, on.Heard(1, None, "why is the sky blue")]
+WHY = "why is the sky blue"
+QUESTION = [WOKE, on.Heard(1, None, WHY), on.Proposed(1, Proposal(WHY))]
 STAGES = {
     "listening": [WOKE],
     "thinking": QUESTION,

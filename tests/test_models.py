@@ -94,7 +94,7 @@ def test_models_travel_on_a_stick(tmp_path, monkeypatch):
     assert run("models", "export", stick).returncode == 0
     monkeypatch.setenv("DESKVOICE_MODELS", str(tmp_path / "offline"))
     assert run("models", "import", stick).returncode == 0
-    assert run("models", "list").stdout.count("configured, fetched") == 4
+    assert run("models", "list").stdout.count("configured, fetched") == 6
     next(stick.glob("piper-*/voice.json")).write_text("torn")
     assert_refused(run("models", "import", stick), "damaged")
 

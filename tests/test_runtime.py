@@ -15,7 +15,7 @@ from agent.clock import VirtualClock
 from agent.engines import INSTRUCTIONS, Message
 from agent.errors import DeskvoiceError
 from agent.models.library import ModelError
-from agent.runtime.answers import stream_answer
+from agent.runtime.answers import build_prompt, stream_answer
 from agent.runtime.workers import Crew
 from tests.support import Events, need, recording, replay, until
 
@@ -48,8 +48,8 @@ def test_a_language_model_that_cannot_be_fetched_stops_nothing_else(home, monkey
 
     kit = Kit(home)
     monkeypatch.setattr(kit.library, "fetch", offline)
-    kit.engines.prepare_answers()
-    assert kit.health.troubles == {"language model": "cannot download it"}
+    kit.engines.prepare_replies()
+    assert kit.health.troubles == dict.fromkeys(["language model", "voice"], "cannot download it")
 
 
 def test_a_fault_that_repeats_is_logged_once(caplog):
@@ -80,7 +80,8 @@ def test_speech_starts_at_the_first_clause_and_rambling_is_cut():
                 if not take(piece):
                     return
 
-    stream_answer(Model(), [Message("user", "a<|im_end|>b")], lambda: True, order.append)
+    prompt = build_prompt([Message("user", "a<|im_end|>b")])
+    stream_answer(Model(), prompt, lambda: True, order.append)
     assert order == ["Well, ", "Well,", "it is. ", "it is.", "Two. ", "Two.", "Three. ", "Three."]
 
 

@@ -5,8 +5,9 @@ import heapq
 import numpy as np
 
 from agent.audio import FRAME_SECONDS, Samples
+from agent.audio.level import decibels
 
-_PRE_ROLL = 20  # frames kept before the voice, whose start is detected late
+PRE_ROLL = 20  # frames kept before the voice, whose start is detected late
 # The speaker is whoever is loudest. Their level is that of their few loudest frames, so that
 # one clatter does not set it, and every phrase of theirs has a syllable within some decibels.
 _PEAK_FRAMES = 4
@@ -22,18 +23,18 @@ class Utterance:
         self.speech_end = 0  # the number of frames up to the last with anyone's speech
         self.strong_end = 0  # and up to the last that is surely the speaker's
         self._levels: list[float] = []  # in decibels; 0 where there is no speech
-        self._peak = 0.0
+        self.peak = 0.0  # the speaker's
 
     def add(self, frame: Samples, speech: bool) -> None:
         self.frames.append(frame)
-        self._levels.append(_decibels(frame) if speech else 0)
+        self._levels.append(float(decibels(frame)) if speech else 0)
         if speech:
             self.speech_end = len(self.frames)
-            self._peak = min(filter(None, heapq.nlargest(_PEAK_FRAMES, self._levels)))
-            if self._levels[-1] > self._peak - _STRONG_DB:
+            self.peak = min(filter(None, heapq.nlargest(_PEAK_FRAMES, self._levels)))
+            if self._levels[-1] > self.peak - _STRONG_DB:
                 self.strong_end = len(self.frames)
         elif not self.speech_end and not self.lead:
-            del self.frames[:-_PRE_ROLL], self._levels[:-_PRE_ROLL]
+            del self.frames[:-PRE_ROLL], self._levels[:-PRE_ROLL]
 
     @property
     def seconds(self) -> float:
@@ -45,8 +46,8 @@ class Utterance:
 
     def audio(self) -> Samples:
         """Without any fainter talk that came well before the speaker began."""
-        first = int(np.argmax(np.array(self._levels) > self._peak - _LEADING_DB))
-        return np.concatenate(self.frames[0 if self.lead else max(first - _PRE_ROLL, 0) :])
+        first = int(np.argmax(np.array(self._levels) > self.peak - _LEADING_DB))
+        return np.concatenate(self.frames[0 if self.lead else max(first - PRE_ROLL, 0) :])
 
     def after_speech(self) -> "Utterance":
         """A fresh start, which keeps only the pause."""
@@ -54,7 +55,3 @@ class Utterance:
         for frame in self.frames[self.speech_end :]:
             fresh.add(frame, speech=False)
         return fresh
-
-
-def _decibels(frame: Samples) -> float:
-    return float(10 * np.log10(frame.var(dtype=np.float32) + 2))

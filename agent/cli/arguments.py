@@ -1,6 +1,6 @@
 """The command line's grammar."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,12 @@ def parser() -> ArgumentParser:
     ask.add_argument("text", nargs="*", metavar="TEXT", help="without it, one turn per input line")
     ask.add_argument("--each", action="store_true", help="make every line a fresh conversation")
     _add_turn_options(ask)
+
+    log = _command(commands, "log", "log:log", "show the latest turns, and what was decided")
+    log.add_argument("-n", dest="count", type=_count, default=10, help="how many (default: 10)")
+    log.add_argument("--replay", type=_count, metavar="TURN", help="decide it again, as a dry run")
+    log.add_argument("--json", action="store_true", help="print JSON, a line for each")
+    _command(commands, "documents", "log:documents", "index the documents, and name any bad ones")
 
     handlers = _command(commands, "handlers", "context:handlers", "list handlers and arguments")
     handlers.add_argument("--json", action="store_true", help="print each as a JSON Schema tool")
@@ -85,6 +91,12 @@ def _add_device_commands(commands: Any) -> None:
         command.add_argument(
             "--root", type=Path, default=Path("/"), help="change this tree instead"
         )
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 10**12):
+        raise ArgumentTypeError(f"'{text}' is not a number from 1 up")
+    return int(text)
 
 
 def _group(parent: ArgumentParser) -> Any:

@@ -4,47 +4,34 @@ import io
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
 
-from agent import paths
-from agent.assembly import Kit
+from agent.cli.desk import open_desk
 from agent.cli.views import turn_view
-from agent.clock import RealClock
-from agent.runtime.keyboard import Keyboard
-from agent.runtime.turn import MAX_TEXT
+from agent.runtime import MAX_TEXT
 from agent.service.client import Client
-from agent.service.ownership import owning
 
 _NO_SERVICE = "deskvoice: timers ring, and outputs stay on, only while `deskvoice run` is running"
+_LASTING = ("timer.", "alarm.", "reminder.", "device.")
 
 
 def ask(arguments: Namespace) -> int:
     view = turn_view(as_json=arguments.json, headings=False)
     changed = False
-    with ExitStack() as stack:
-        desk = _connect(arguments, stack)
+    with open_desk(arguments.context) as desk:
         lines = [" ".join(arguments.text)] if arguments.text else _lines()
         for number, line in enumerate(lines, 1):
             text = line[: MAX_TEXT + 1].encode(errors="replace").decode()
             for event in desk.ask(text, f"line:{number}", arguments.each, arguments.dry_run):
                 view.show(event)
-                changed |= event["event"] == "call" and event["effect"] != "read"
+                changed |= event["event"] == "call" and _needs_service(event)
             view.check_open()
-    if changed and isinstance(desk, Keyboard) and not (arguments.dry_run or arguments.json):
+    if changed and not (isinstance(desk, Client) or arguments.dry_run or arguments.json):
         print(_NO_SERVICE, file=sys.stderr)
     return view.failed
 
 
-def _connect(arguments: Namespace, stack: ExitStack) -> Client | Keyboard:
-    """The service if there is one; else the same code in this process."""
-    home = paths.home()
-    scratch = arguments.context is not None  # the service knows only the installed contexts
-    if not scratch:
-        if client := Client.connect(home):
-            return stack.enter_context(closing(client))
-        stack.enter_context(owning(home, service=False))
-    kit = stack.enter_context(closing(Kit(home, context=arguments.context)))
-    return Keyboard(stack.enter_context(kit.start(RealClock(), None, scratch=scratch)).runtime)
+def _needs_service(call: dict[str, str]) -> bool:
+    return call["effect"] != "read" and call["handler"].startswith(_LASTING)
 
 
 def _lines() -> Iterator[str]:

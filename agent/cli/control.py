@@ -19,6 +19,7 @@ def status(arguments: Namespace) -> int:
         print(json.dumps(report))
     else:
         rows = [(key, report[key] or "none") for key in ("state", "microphone", "speaker")]
+        rows += [("barge-in", f"by {report['barge_in']}")]
         rows += report["engines"].items()
         rows += [("trouble", f"{part}: {text}") for part, text in report["troubles"].items()]
         for label, text in rows:

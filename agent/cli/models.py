@@ -35,7 +35,8 @@ def export(arguments: Namespace) -> None:
 
 def adopt(arguments: Namespace) -> None:
     library, source = Library(paths.models()), Library(arguments.folder)
-    if not (names := [name for name in CATALOG if source.folder(name).is_dir()]):
+    known = dict.fromkeys([*CATALOG, *load_settings(paths.home()).models.in_use])
+    if not (names := [name for name in known if source.folder(name).is_dir()]):
         raise DeskvoiceError(f"{arguments.folder}: no models; make it with `models export`")
     for name in names:
         library.copy_from(source, name)

@@ -4,6 +4,7 @@ import contextlib
 import signal
 import sys
 import threading
+import time
 from argparse import Namespace
 from collections.abc import Callable
 
@@ -17,6 +18,7 @@ from agent.service.systemd import Notifier
 from agent.settings import load_settings
 
 _NEEDS_MENDING = 78  # EX_CONFIG: the unit does not restart on it
+_TIDY_EVERY = 300.0  # seconds
 
 
 def run(arguments: Namespace) -> int:
@@ -54,8 +56,12 @@ def _serve(systemd: Notifier, taps: list[Callable[[], None]]) -> None:
         systemd.send(READY=1, STATUS=_summary(appliance))
         hint = f"Ready. Say “{kit.settings.wake.phrase}”, or press Enter. Ctrl-C quits."
         print(hint if sys.stdout.isatty() else "ready", flush=True)
-        while not appliance.restart.wait(systemd.feed_every):
+        tidied = time.monotonic()
+        while not appliance.restart.wait(systemd.feed_every or _TIDY_EVERY):
             appliance.runtime.ping(lambda: systemd.send(WATCHDOG=1))
+            if time.monotonic() - tidied >= _TIDY_EVERY:
+                tidied = time.monotonic()
+                appliance.tidy()
 
 
 def _summary(appliance: Appliance) -> str:

@@ -7,6 +7,8 @@ from typing import Any
 
 Event = dict[str, Any]
 
+_EXPIRED = {"text": "(expired)", "heard": "(expired)", "slots": {}, "args": {}}
+
 
 class View:
     def __init__(self) -> None:
@@ -54,6 +56,14 @@ class TerminalView(View):
         self._headings = headings
         self._source: str | None = None
 
+    def show_turn(self, heading: str, events: list[Event]) -> None:
+        """From the log, where its words may have expired."""
+        first, request = events[0], events[-1].get("request")
+        if request and not any(event["event"] in ("wake", "barge_in") for event in events):
+            events = [{"event": "transcript", "t": first["t"], "text": request}, *events]
+        for event in events:
+            self.show(_EXPIRED | event | {"source": heading, "t": event["t"] - first["t"]})
+
     def _write(self, event: Event) -> None:
         if self._headings and event["source"] != self._source:
             self._source = event["source"]
@@ -77,6 +87,8 @@ def _lines(event: Event) -> list[tuple[str, str, str]]:
             return [] if event["state"] in ("idle", "speaking") else [("state", event["state"], "")]
         case "wake":
             return [("wake", f"by {event['by']}", "")]
+        case "barge_in":
+            return [("wake", "by speech over the reply", "")]
         case "transcript":
             return [("heard", f"“{event['text']}”", "cyan")]
         case "intent":
@@ -87,7 +99,7 @@ def _lines(event: Event) -> list[tuple[str, str, str]]:
             return [(kind, _signature(event["handler"], event["args"]), "yellow")]
         case "question":
             return [("needs", event["slot"], "yellow")]
-        case "say":
+        case "say" | "filler":
             return [("say", event["text"], "bold green")]
         case "error":
             return [("error", event["message"], "bold red")]

@@ -5,9 +5,10 @@ An engine belongs to one thread. The three that listen share theirs.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from agent.audio import FRAME_SECONDS, Samples
+from agent.errors import DeskvoiceError
 from agent.grammar import Match
 from agent.language.words import letters
 
@@ -41,6 +42,12 @@ INSTRUCTIONS = Message(
 )
 MAX_ANSWER_TOKENS = 120
 
+Schema = dict[str, Any]
+
+
+class TooLongError(DeskvoiceError):
+    """The messages do not fit in the model's window."""
+
 
 class Engine(Protocol):
     def close(self) -> None: ...
@@ -70,8 +77,13 @@ class Transcriber(Engine, Protocol):
 
 
 class LanguageModel(Engine, Protocol):
-    def answer(self, messages: Sequence[Message], take: Callable[[str], bool]) -> None:
-        """Hands each piece of the answer to `take`, and stops when that returns False."""
+    def answer(
+        self, messages: Sequence[Message], take: Callable[[str], bool], schema: Schema | None = None
+    ) -> None:
+        """Hands each piece of the answer to `take`, and stops when that returns False.
+
+        If it can, it holds the answer to JSON of that schema.
+        """
 
 
 class Voice(Engine, Protocol):

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from agent.engines import INSTRUCTIONS, LanguageModel, Message
+from agent.engines import INSTRUCTIONS, LanguageModel, Message, Schema, TooLongError
 from agent.errors import DeskvoiceError
 from agent.health import describe
 
@@ -25,12 +25,14 @@ class Isolated:
         self._ready = False
         self._start()
 
-    def answer(self, messages: Sequence[Message], take: Callable[[str], bool]) -> None:
+    def answer(
+        self, messages: Sequence[Message], take: Callable[[str], bool], schema: Schema | None = None
+    ) -> None:
         if self.process.poll() is not None:
             self.close()
             self._start()
         self.wait_until_ready()
-        self._exchange(list(messages), take)
+        self._exchange((list(messages), schema), take)
 
     def wait_until_ready(self) -> None:
         """The child loads while the parent gets on with other things."""
@@ -38,7 +40,7 @@ class Isolated:
             self._exchange(None, lambda _: True)
             self._ready = True
 
-    def _exchange(self, request: list[Message] | None, take: Callable[[str], bool]) -> None:
+    def _exchange(self, request: object, take: Callable[[str], bool]) -> None:
         try:
             if request:
                 self._link.send(request)
@@ -50,7 +52,8 @@ class Isolated:
             self.close()
             raise DeskvoiceError("the language model stopped, and will be restarted") from None
         if reply is not None:
-            self.close()
+            if not isinstance(reply, TooLongError):
+                self.close()
             raise reply
 
     def close(self) -> None:
@@ -97,8 +100,11 @@ def _serve(link: Connection) -> None:
         link.send(None)
         while True:
             if (request := link.recv()) != _STOP:
-                model.answer(request, take)
-                link.send(None)
+                try:
+                    model.answer(request[0], take, request[1])
+                    link.send(None)
+                except TooLongError as error:
+                    link.send(error)
     except EOFError:
         pass
     except Exception as error:

@@ -10,7 +10,7 @@ from agent.engines.local import LocalEngines
 from agent.engines.picovoice import PicovoiceEngines
 from agent.engines.picovoice.errors import PicovoiceError
 from agent.errors import DeskvoiceError
-from agent.health import Health
+from agent.health import Health, describe
 from agent.models.library import ModelError
 from agent.settings import Settings
 
@@ -59,14 +59,20 @@ class Selection:
 
     @cached_property
     def voice(self) -> Voice:
-        return self._choose("speech", self._picovoice.speech, self._local.speech)
+        voice = self._choose("speech", self._picovoice.speech, self._local.speech)
+        self._health.report("voice", None)
+        return voice
 
-    def prepare_answers(self) -> None:
-        """Commands and timers must work even if the language model cannot be had."""
-        try:
-            self.language_model  # noqa: B018
-        except ModelError as error:
-            self._health.report("language model", str(error))
+    def prepare_replies(self) -> None:
+        """Commands must work, and alarms ring, even if these two cannot be had."""
+        # The language model is first, as it goes on loading in its own process.
+        for part in ("language model", "voice"):
+            try:
+                getattr(self, part.replace(" ", "_"))
+            except Exception as error:
+                if isinstance(error, DeskvoiceError) and not isinstance(error, ModelError):
+                    raise
+                self._health.report(part, describe(error))
 
     def close(self) -> None:
         while self._built:

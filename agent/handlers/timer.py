@@ -9,6 +9,7 @@ from agent.handlers.world import World
 from agent.language.durations import read_duration, say_duration, say_list
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError, Effect, Slot, UnclearError, handler
+from agent.runtime.announcements import Notice
 
 _LONGEST = 7 * 86_400
 _MAX_NAME_WORDS = 5
@@ -134,24 +135,19 @@ class TimerAgenda:
         self._world = world
         self._announced: set[Timer] = set()  # so that none rings twice if it cannot be removed
 
-    def next_due(self) -> float | None:
-        return next((timer.due for timer in self._waiting()), None)
+    def wait(self) -> float | None:
+        return next((timer.due - self._world.clock.wall() for timer in self._waiting()), None)
 
-    def take_due(self) -> str:
+    def take_due(self) -> list[Notice]:
         now = self._world.clock.wall()
         due = [timer for timer in self._waiting() if timer.due <= now]
         self._announced.update(due)
-        return " ".join(
-            f"You missed your {timer.label}, by {say_duration(int(now - timer.due) // 60 * 60)}."
-            if now - timer.due > _LATE
-            else f"Your {timer.label} is done."
-            for timer in due
-        )
+        return [Notice(f"Your {timer.label} is done.", "alarm", timer) for timer in due]
 
-    def settle(self) -> None:
-        for timer in list(self._announced):
-            forget(self._world, timer)
-            self._announced.remove(timer)
+    def settle(self, notice: Notice, heard: bool) -> None:
+        if isinstance(notice.key, Timer):
+            forget(self._world, notice.key)
+            self._announced.remove(notice.key)
 
     def _waiting(self) -> list[Timer]:
         return [timer for timer in running(self._world) if timer not in self._announced]

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import msgspec
+
 from agent import access_key, paths
 from agent.errors import DeskvoiceError
 from agent.install.data import USER
@@ -55,7 +57,8 @@ def grants(settings: Settings) -> list[str]:
     """Unit settings that open the sandbox to the files that the settings name outside the home."""
     files = settings.picovoice
     lines = []
-    for setting in (files.rhino, files.cheetah, files.picollm, files.orca):
+    others = settings.models.llm, *msgspec.structs.astuple(settings.folders)
+    for setting in (files.rhino, files.cheetah, files.picollm, files.orca, *others):
         if setting.startswith("/"):
             # The file alone: its folder may be a home that only the owner can enter.
             lines.append(f'BindReadOnlyPaths="-{_escaped(setting)}"')

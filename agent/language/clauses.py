@@ -2,9 +2,11 @@
 
 import re
 
+from agent.language.secrets import redact
+
 # The first piece decides how soon the answer starts, so it is short. Later ones are made while
 # earlier ones play, and sound better whole.
-_FIRST_WORDS, _LATER_WORDS = 8, 30
+_FIRST_WORDS, _LATER_WORDS = 8, 20
 
 _PAUSE = re.compile(r"([.!?;:,\u2014][\"')*_\u201d]*)(?=\s)|\n")
 _NOT_AN_END = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|No|[A-Z]|e\.g|i\.e)|^\W*\d+)$")
@@ -32,7 +34,7 @@ _REWRITES = [
 
 class ClauseCutter:
     def __init__(self) -> None:
-        self._pending = ""
+        self._passed = self._pending = ""
         self._first = True
 
     def add(self, piece: str) -> list[str]:
@@ -40,8 +42,10 @@ class ClauseCutter:
         self._pending += piece
         clauses = []
         while cut := _find_cut(self._pending, self._first):
-            clause, self._pending = speakable(self._pending[:cut]), self._pending[cut:]
-            if clause:
+            # A clause may be secret only because of the one before: "the password is", "swordfish".
+            start, self._passed = len(self._passed), self._passed + self._pending[:cut]
+            self._pending = self._pending[cut:]
+            if clause := speakable(redact(self._passed, start)):
                 self._first = False
                 clauses.append(clause)
         return clauses

@@ -5,7 +5,7 @@ import re
 from agent.language.words import spoken
 
 OPENINGS = (
-    *("please", "hey", "hi", "ok", "okay", "so", "now", "just", "kindly"),
+    *("please", "hey", "hi", "ok", "okay", "so", "now", "just", "kindly", "actually"),
     *("can you", "could you", "would you", "will you"),
     *("I want you to", "I need you to", "I'd like you to"),
 )
@@ -26,6 +26,10 @@ _NO = re.compile(
     r"(?:(?:no|nope|cancel|stop|never ?mind|forget it|not now|not okay|dont|do not)"
     r"(?: do)?(?: it| that)? ?)+"
 )
+_STOP = re.compile(
+    r"(?:(?:stop|cancel|dismiss|quiet|be quiet|shut up|enough|thats enough|im up|turn off"
+    r"|turn (?:it|that) off)(?: (?:the |that |my )?(?:timer|alarm|reminder|ringing)| it| that)? ?)+"
+)
 
 
 def without_courtesy(text: str) -> str:
@@ -45,6 +49,11 @@ def is_yes(text: str) -> bool:
 
 def is_no(text: str) -> bool:
     return _answers(_NO, text)
+
+
+def is_stop(text: str) -> bool:
+    """As said to something that is ringing."""
+    return _answers(_STOP, text)
 
 
 def _answers(pattern: re.Pattern[str], text: str) -> bool:

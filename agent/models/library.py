@@ -12,7 +12,7 @@ from pathlib import Path
 
 from agent.errors import DeskvoiceError
 from agent.files import locked, sync
-from agent.models.catalog import CATALOG, Model
+from agent.models.catalog import Model, find
 
 _MANIFEST = "manifest.json"
 
@@ -26,7 +26,7 @@ class Library:
         self.root = root
 
     def folder(self, name: str) -> Path:
-        return self.root / CATALOG[name].folder_name
+        return self.root / _model(name).folder_name
 
     def has(self, name: str) -> bool:
         """Quick: compares sizes only."""
@@ -40,7 +40,7 @@ class Library:
         """The model's folder, downloaded and prepared first if need be."""
         ready = self.is_intact if thorough else self.has
         if not ready(name):
-            self._add(name, ready, lambda draft, work: _download(CATALOG[name], draft, work))
+            self._add(name, ready, lambda draft, work: _download(_model(name), draft, work))
         return self.folder(name)
 
     def copy_from(self, other: "Library", name: str) -> None:
@@ -58,7 +58,9 @@ class Library:
     def _add(
         self, name: str, ready: Callable[[str], bool], fill: Callable[[Path, Path], None]
     ) -> None:
-        work = self.root / f".{name}.work"  # outlives an interruption, and so do its downloads
+        work = (
+            self.root / f".{self.folder(name).name}.work"
+        )  # outlives an interruption, and so do its downloads
         try:
             self.root.mkdir(parents=True, exist_ok=True)
             with locked(self.root, fcntl.LOCK_EX):
@@ -85,6 +87,12 @@ class Library:
             return False
 
 
+def _model(name: str) -> Model:
+    model = find(name)
+    assert model, "the settings admit no other name"
+    return model
+
+
 def _digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -102,7 +110,8 @@ def _download(model: Model, draft: Path, work: Path) -> None:
     from huggingface_hub import hf_hub_download
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    print(f"Fetching {model.name} ({model.megabytes} MB), once.", file=sys.stderr)
+    size = f" ({model.megabytes} MB)" if model.megabytes else ""
+    print(f"Fetching {model.name}{size}, once.", file=sys.stderr)
     try:
         files = [
             Path(hf_hub_download(model.repository, file, revision=model.revision, local_dir=work))
@@ -125,10 +134,13 @@ def _download(model: Model, draft: Path, work: Path) -> None:
 def _prepare(model: Model, files: list[Path], target: Path) -> None:
     if model.kind == "whisper":
         from agent.models.whisper_onnx import convert
-    elif model.kind == "llm":
+    elif len(files) > 1 and model.kind == "llm":
         from agent.models.llama_gguf import convert
+    elif model.kind in ("embedding", "reranker"):
+        from agent.models.bert_onnx import convert
     else:
-        for file, name in zip(files, ("voice.json", "voice.onnx"), strict=True):
-            shutil.copyfile(file, target / name)
+        names = ["voice.json", "voice.onnx"] if model.kind == "voice" else ["model.gguf"]
+        for file, name in zip(files, names, strict=True):
+            file.rename(target / name)
         return
     convert(files[0].parent, target)

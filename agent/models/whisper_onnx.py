@@ -6,17 +6,16 @@ one tree that share one cache.
 """
 
 import json
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 from safetensors.numpy import load_file
 
 from agent.engines.local.whisper.model import HEAD_SIZE
+from agent.models.graph import Graph
 
 
 def convert(source: Path, target: Path) -> None:
@@ -25,8 +24,8 @@ def convert(source: Path, target: Path) -> None:
         name.removeprefix("model."): tensor.astype(np.float32)
         for name, tensor in load_file(source / "model.safetensors").items()
     }
-    onnx.save(_encoder(_Graph(weights), config), target / "encoder.onnx")
-    onnx.save(_decoder(_Graph(weights), config), target / "decoder.onnx")
+    onnx.save(_encoder(_Graph(weights, HEAD_SIZE), config), target / "encoder.onnx")
+    onnx.save(_decoder(_Graph(weights, HEAD_SIZE), config), target / "decoder.onnx")
     # Kept out of the graph so that it can be mapped, with only the rows in use paged in.
     np.save(target / "embeddings.npy", weights["decoder.embed_tokens.weight"].astype(np.float16))
     (target / "tokens.json").write_text(json.dumps(_tokens(source)))
@@ -46,60 +45,8 @@ def _tokens(source: Path) -> dict[str, Any]:
     }
 
 
-class _Graph:
-    """An ONNX graph under construction. Values are passed around by name."""
-
-    def __init__(self, weights: dict[str, NDArray[np.float32]]) -> None:
-        self.weights = weights
-        self._names = (f"v{index}" for index in count())
-        self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[TensorProto] = []
-        self._inputs: list[onnx.ValueInfoProto] = []
-        self._outputs: list[onnx.ValueInfoProto] = []
-
-    def input(self, name: str, rank: int, kind: int = TensorProto.FLOAT) -> str:
-        self._inputs.append(helper.make_tensor_value_info(name, kind, [None] * rank))
-        return name
-
-    def output(self, name: str, value: str) -> None:
-        self._nodes.append(helper.make_node("Identity", [value], [name]))
-        self._outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
-
-    def constant(self, value: Any) -> str:
-        self._constants.append(numpy_helper.from_array(np.asarray(value), next(self._names)))
-        return self._constants[-1].name
-
-    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
-        name = next(self._names)
-        self._nodes.append(helper.make_node(kind, inputs, [name], **attributes))
-        return name
-
-    def model(self) -> onnx.ModelProto:
-        graph = helper.make_graph(
-            self._nodes, "whisper", self._inputs, self._outputs, self._constants
-        )
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
-
-    def linear(self, x: str, name: str, gain: float = 1.0) -> str:
-        weight = self.weights[f"{name}.weight"] * gain
-        scales = np.abs(weight).max(axis=1) / 127 + 1e-12
-        levels = np.rint(weight.T / scales).astype(np.int8)
-        quantised = self.constant(levels), self.constant(scales)
-        y = self.op("DynamicQuantizeMatMul", x, *quantised, domain="com.microsoft")
-        bias = self.weights.get(f"{name}.bias")
-        return y if bias is None else self.op("Add", y, self.constant(bias * gain))
-
-    def parameters(self, name: str) -> list[str]:
-        return [self.constant(self.weights[f"{name}.{part}"]) for part in ("weight", "bias")]
-
-    def norm(self, x: str, name: str) -> str:
-        return self.op("LayerNormalization", x, *self.parameters(name))
-
-    def heads(self, x: str, order: tuple[int, int, int]) -> str:
-        """Splits (time, width) into (time, head, channel), with the axes put in `order`."""
-        split = self.op("Reshape", x, self.constant([0, -1, HEAD_SIZE]))
-        return self.op("Transpose", split, perm=order)
+class _Graph(Graph):
+    """With the parts of a layer, as Whisper names and orders them."""
 
     def keys_and_values(self, x: str, name: str) -> tuple[str, str]:
         return (
@@ -108,11 +55,8 @@ class _Graph:
         )
 
     def attend(self, x: str, name: str, keys: str, values: str, bias: str) -> str:
-        queries = self.heads(self.linear(x, f"{name}.q_proj", HEAD_SIZE**-0.5), (1, 0, 2))
-        scores = self.op("MatMul", queries, keys)
-        weights = self.op("Softmax", self.op("Add", scores, bias))
-        mixed = self.op("Transpose", self.op("MatMul", weights, values), perm=(1, 0, 2))
-        return self.linear(self.op("Reshape", mixed, self.constant([0, -1])), f"{name}.out_proj")
+        mixed = self.attention(x, f"{name}.q_proj", keys, values, bias)
+        return self.linear(mixed, f"{name}.out_proj")
 
     def feed_forward(self, x: str, layer: str) -> str:
         hidden = self.linear(self.norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1")

@@ -1,11 +1,13 @@
-"""What the orchestrator can decide."""
+"""What the orchestrator is told, and what it can decide."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from agent.grammar import Match
 from agent.orchestrator.handler import Arguments, Effect, Handler
+
+Route = Literal["grammar", "text", "llm"]
 
 
 @dataclass(frozen=True)
@@ -16,10 +18,17 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Confirm:
-    """Ask `question`; make exactly this call on a yes."""
+class Perform:
+    """Make the calls in order, until one fails."""
 
-    call: Call
+    calls: tuple[Call, ...]
+
+
+@dataclass(frozen=True)
+class Confirm:
+    """Ask `question`; make exactly these calls on a yes."""
+
+    calls: tuple[Call, ...]
     question: str
 
 
@@ -35,11 +44,23 @@ class Fill:
 
 
 @dataclass(frozen=True)
+class Ringing:
+    """An alarm's unspoken question: stop, or snooze?"""
+
+
+@dataclass(frozen=True)
 class Reply:
     """End the turn, saying `text` if there is any."""
 
     text: str
     outcome: str
+
+
+@dataclass(frozen=True)
+class Interpret:
+    """No pattern fits. Let the models make a proposal."""
+
+    text: str
 
 
 @dataclass(frozen=True)
@@ -49,21 +70,52 @@ class Consult:
     text: str
 
 
-Question = Confirm | Fill
-Step = Call | Question | Reply | Consult
+Question = Confirm | Fill | Ringing
+Step = Perform | Confirm | Fill | Reply | Interpret | Consult
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What the models make of `text`. With no matches, it asks for none of the handlers."""
+
+    text: str
+    matches: tuple[Match, ...] = ()
+    route: Route = "text"
+    sure: bool = False  # every word is accounted for, so it is no guess
+
+
+class Topic(NamedTuple):
+    """The last call, and the arguments that name what "it" now means."""
+
+    call: Call
+    subject: Arguments
+
+
+class Voice(Enum):
+    """Whose words they are, as far as can be told."""
+
+    OWNER = auto()  # after the wake phrase or the button, or typed
+    AFTERTHOUGHT = auto()  # hard on the heels of a request, before it was answered
+    ANYONE = auto()  # perhaps the radio's
+
+
+class Situation(NamedTuple):
+    pending: Question | None = None  # asked just before
+    topic: Topic | None = None
+    voice: Voice = Voice.OWNER
 
 
 @dataclass(frozen=True)
 class Intent:
     match: Match
     handler: str | None
-    route: Literal["grammar", "text"]
+    route: Route
 
 
 @dataclass(frozen=True)
 class Decision:
     step: Step
-    intent: Intent | None = None
+    intents: tuple[Intent, ...] = ()
 
 
 class Outlook(Enum):

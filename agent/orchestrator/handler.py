@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, TypedDict, Unpack, get_args, get_origin
 
 import msgspec
 
@@ -33,6 +33,18 @@ class UnclearError(Exception):
 
 
 @dataclass(frozen=True)
+class Done:
+    """What a handler returns when it has more to tell than what to say."""
+
+    text: str
+    subject: Arguments = field(default_factory=dict)  # what "it" means in a follow-up
+    undo: Callable[[], object] | None = None  # changes to the store are undone without one
+    evidence: tuple[str, ...] = ()  # passages from which the LLM goes on to answer the request
+    quiets: bool = False  # whatever is ringing stops
+    erased: bool = False  # the conversation is forgotten too
+
+
+@dataclass(frozen=True)
 class Slot:
     """Put in `Annotated[...]` to say how speech fills a parameter."""
 
@@ -40,6 +52,7 @@ class Slot:
     # Takes the words and the world. Raises ValueError for words that are no such value at all.
     read: Callable[[str, Any], object] | None = None
     units: tuple[str, ...] = ()  # slots that add to it: minutes="5" gives the words "5 minutes"
+    free: bool = False  # almost any words will do, so they cannot be picked out of a sentence
 
 
 @dataclass(frozen=True)
@@ -75,15 +88,47 @@ class Parameter:
         raise ValueError(f"not a valid {self.name}")
 
 
-@dataclass(frozen=True)
+class Options(TypedDict, total=False):
+    """What `handler` takes besides a name and an effect. `Handler` explains each."""
+
+    patterns: Sequence[str]
+    follow_ups: Sequence[str]
+    examples: Sequence[str]
+    question: str | Callable[..., str]
+    harmless: Callable[..., bool]
+    claims: Callable[[Any, str], bool]
+    answers_ring: bool
+    retracts: bool
+
+
+@dataclass(frozen=True, eq=False)
 class Handler:
     name: str  # "family.verb"
-    function: Callable[..., str]
+    function: Callable[..., str | Done]
     effect: Effect
-    patterns: Sequence[str]
-    harmless: Callable[..., bool] | None
-    question: str
-    parameters: Mapping[str, Parameter] = field(compare=False)
+    parameters: Mapping[str, Parameter]
+    # Expressions for text alone, in which `$text:name` takes any words.
+    patterns: Sequence[str] = ()
+    # The same, but only straight after a call to this family, whose subject they inherit.
+    follow_ups: Sequence[str] = ()
+    # Other ways to ask, by which paraphrases are recognised and the LLM's choices are narrowed.
+    examples: Sequence[str] = ()
+    # Reads a call back: text with the arguments in braces, or a function of them.
+    question: str | Callable[..., str] = ""
+    # Takes the same arguments as the function, and excuses some consequential calls from that.
+    harmless: Callable[..., bool] | None = None
+    # Takes the world and an open question, and tells whether to be called with it.
+    claims: Callable[[Any, str], bool] | None = None
+    answers_ring: bool = False  # needs no wake phrase while something is ringing
+    retracts: bool = False  # takes back the last change
+
+    @property
+    def family(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def description(self) -> str:
+        return (inspect.getdoc(self.function) or "").partition("\n")[0]
 
     @property
     def intent(self) -> str:
@@ -99,17 +144,23 @@ class Handler:
         return Effect.REVERSIBLE if harmless else self.effect
 
     def read_back(self, arguments: Arguments) -> str:
-        if self.question:
-            return self.question.format(**arguments)
-        details = "".join(f", {name} {value}" for name, value in arguments.items())
-        return f"Shall I run {re.sub(r'[._]', ' ', self.name)}{details}?"
+        every = {name: arguments.get(name, p.default) for name, p in self.parameters.items()}
+        if callable(self.question):
+            return self.question(**every)
+        details = "".join(f", with {name} {value}" for name, value in arguments.items())
+        plain = self.description.rstrip(".") or re.sub(r"[._]", " ", self.name)
+        return self.question.format(**every) or f"{plain}{details}?"
+
+    def plain(self, arguments: Arguments) -> dict[str, Any]:
+        """The arguments as JSON can hold them."""
+        return dict(msgspec.to_builtins(dict(arguments), enc_hook=str))
 
     def schema(self) -> dict[str, Any]:
         """The handler as a tool that a language model can be offered."""
         parameters = self.parameters.values()
         return {
             "name": self.name,
-            "description": inspect.getdoc(self.function) or "",
+            "description": self.description,
             "effect": self.effect,
             "parameters": {
                 "type": "object",
@@ -121,24 +172,13 @@ class Handler:
 
 
 def handler(
-    name: str,
-    effect: Effect,
-    *,
-    patterns: Sequence[str] = (),
-    question: str = "",
-    harmless: Callable[..., bool] | None = None,
-) -> Callable[[Callable[..., str]], Handler]:
-    """Declares `function(world, ...)`, which returns what to say.
+    name: str, effect: Effect, **options: Unpack[Options]
+) -> Callable[[Callable[..., str | Done]], Handler]:
+    """Declares `function(world, ...)`, which returns what to say."""
 
-    `patterns` are expressions for text alone, in which `$text:name` takes any words.
-    `question` reads a consequential call back, with its arguments in braces.
-    `harmless` takes the same arguments as the function, and excuses some calls from the question.
-    """
-
-    def declare(function: Callable[..., str]) -> Handler:
+    def declare(function: Callable[..., str | Done]) -> Handler:
         _, *declared = inspect.signature(function, eval_str=True).parameters.values()
-        parameters = {p.name: _parameter(p) for p in declared}
-        return Handler(name, function, effect, patterns, harmless, question, parameters)
+        return Handler(name, function, effect, {p.name: _parameter(p) for p in declared}, **options)
 
     return declare
 

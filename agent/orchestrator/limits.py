@@ -32,9 +32,19 @@ _LIMITS = [
         (r"^(?:is|are) (?:the|my) .+ (?:on|off|open|closed|locked)$", "I can't check that."),
     )
 ]
+_NO_ORDER = re.compile(
+    r"\b(?:not|never|dont|doesnt|didnt|cant|wont|shouldnt|if|unless|whether)\b"
+    r"|^(?:is|are|was|were|did|does|do (?:i|you|we)|has|have (?:i|you|we)|should|am)\b"
+    r"|^(?:what|whats|when|whens|where|wheres|which|who|why|how)\b"
+)
 
 
 def decline(text: str) -> str | None:
     """What to say instead of asking the LLM, if this is such a request."""
     request = spoken(without_courtesy(text))
     return next((reply for pattern, reply in _LIMITS if pattern.search(request)), None)
+
+
+def is_no_order(text: str) -> bool:
+    """Whether `text` denies, supposes or asks about something, and so must change nothing."""
+    return bool(_NO_ORDER.search(spoken(text)))

@@ -17,18 +17,26 @@ class Registry:
         self.handlers = {handler.intent: handler for handler in handlers}
         closed = [rule for context in contexts for rule in context.rules]
         self.grammar = Grammar(closed)  # what speech-to-intent listens for
-        self.text_grammar = Grammar([*closed, *self._patterns()]) if patterns else self.grammar
+        self.open = patterns  # whether words outside the contexts can reach a handler
+        served = list(self.handlers.values()) if patterns else []
+        loose = [rule for each in served for rule in self._rules(each, each.patterns)]
+        self.text_grammar = Grammar([*closed, *loose]) if loose else self.grammar
+        follow_ups: dict[str, list[Rule]] = {}
+        for each in served:
+            follow_ups.setdefault(each.family, []).extend(self._rules(each, each.follow_ups))
+        self.follow_ups = {family: Grammar(rules) for family, rules in follow_ups.items()}
 
-    def _patterns(self) -> Iterator[Rule]:
+    def _rules(self, handler: Handler, patterns: Sequence[str]) -> Iterator[Rule]:
         """A handler's patterns may name the slot types and macros of the contexts that serve it."""
-        for intent, handler in self.handlers.items():
-            scopes = [c.scope for c in self.contexts if any(r.intent == intent for r in c.rules)]
-            scope = Scope(
-                ChainMap({"text": ANY_TEXT}, *(dict(each.slot_types) for each in scopes)),
-                ChainMap(*(dict(each.macros) for each in scopes)),
-            )
-            for pattern in handler.patterns:
-                yield Rule(intent, parse_expression(pattern, scope), f"a pattern of {handler.name}")
+        intent = handler.intent
+        scopes = [c.scope for c in self.contexts if any(r.intent == intent for r in c.rules)]
+        scope = Scope(
+            ChainMap({"text": ANY_TEXT}, *(dict(each.slot_types) for each in scopes)),
+            ChainMap(*(dict(each.macros) for each in scopes)),
+        )
+        for pattern in patterns:
+            origin = f"a pattern of {handler.name}"
+            yield Rule(intent, parse_expression(pattern, scope), origin, pattern)
 
 
 def mismatches(handlers: Iterable[Handler], rules: Iterable[Rule]) -> list[str]:

@@ -1,131 +1,180 @@
-"""From a request to a decision: route it, type its arguments, fill the gaps, confirm."""
+"""From a request to a decision: what it means here and now, and whether its speaker may ask it."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.grammar import Match
-from agent.language.courtesy import is_no, is_yes, trails_off, without_courtesy
+from agent.language.courtesy import is_no, is_stop, is_yes, trails_off, without_courtesy
 from agent.language.words import letters, spoken
+from agent.orchestrator.binding import Binder
 from agent.orchestrator.decisions import (
-    Call,
     Confirm,
     Consult,
     Decision,
     Fill,
     Intent,
+    Interpret,
     Outlook,
+    Perform,
+    Proposal,
     Question,
     Reply,
+    Ringing,
+    Route,
+    Situation,
     Step,
+    Topic,
+    Voice,
 )
-from agent.orchestrator.handler import Arguments, DeclinedError, Effect, Handler
+from agent.orchestrator.handler import Arguments, Effect
 from agent.orchestrator.limits import decline
 from agent.orchestrator.registry import Registry
 
+MAX_CALLS = 3  # in one request
+
+_AND = re.compile(r",? (?:and then|and also|and|then) |[.;] ", re.IGNORECASE)
 _DROPPED = Reply("Okay, I won't.", "cancelled")
+_UNADDRESSED = Reply("Say my name first, for that.", "unaddressed")
 
 
 class Router:
     def __init__(self, registry: Registry, world: object) -> None:
         self._registry = registry
-        self._world = world
+        self._binder = Binder(registry, world)
 
-    def decide(self, heard: Match | str, pending: Question | None = None) -> Decision:
-        """`heard` comes from speech-to-intent, or is text. `pending` was asked just before it."""
-        text = heard if isinstance(heard, str) else heard.sentence
+    def decide(self, heard: Match | str | Proposal, situation: Situation) -> Decision:
+        """`heard` comes from speech-to-intent, or is text, or is what the models made of text."""
+        if isinstance(heard, Proposal):
+            return _if_allowed(self._from_proposal(heard), situation.voice)
+        text, pending = heard if isinstance(heard, str) else heard.sentence, situation.pending
+        if isinstance(pending, Ringing):
+            return self._over_ringing(text, situation.voice) or self.decide(heard, Situation())
         if pending and (step := self._answer(pending, text)):
             return Decision(step)
-        decision = self._from_text(heard) if isinstance(heard, str) else self._from_audio(heard)
-        if decision:
-            return decision
-        if isinstance(pending, Confirm):
-            return Decision(_DROPPED)
-        if pending and pending.retried:
-            return Decision(Reply("Sorry, let's leave it.", "cancelled"))
-        if pending:
-            return Decision(replace(pending, retried=True))
-        if not spoken(text):
-            return Decision(Reply("", "empty"))
-        if refusal := decline(text):
-            return Decision(Reply(refusal, "declined"))
-        return Decision(Consult(text))
+        if decision := self._follow_up(text, situation.topic) or self._understand(heard):
+            return _if_allowed(decision, situation.voice)
+        return Decision(_unmatched(text, pending))
 
     def outlook(self, match: Match | None, text: str) -> Outlook:
         """Whether the speaker has finished, as far as the words can tell."""
         bare = without_courtesy(text)
         state = self._registry.grammar.start.after(letters(bare))
-        decision = self._from_audio(match) if match else self._from_text(text)
-        if (state and not state.final) or (not decision and trails_off(text)):
+        decision = self._understand(match or text)
+        if not decision and ((state and not state.final) or trails_off(text)):
             return Outlook.UNFINISHED
         if decision is None:
             return Outlook.UNKNOWN
-        if isinstance(decision.step, Fill):
+        if isinstance(decision.step, Fill) or (not match and trails_off(text)):
             return Outlook.UNFINISHED
         may_go_on = self._registry.text_grammar.may_go_on(match.sentence if match else bare)
         # "Turn on the lamp" is whole, but is worth a moment's wait for "... tomorrow".
-        acts = isinstance(decision.step, Call) and decision.step.effect is not Effect.READ
+        acts = isinstance(decision.step, Perform) and _changes_something(decision.step)
         return Outlook.EXTENDABLE if may_go_on or acts else Outlook.COMPLETE
 
-    def _answer(self, pending: Question, text: str) -> Step | None:
+    def _answer(self, pending: Confirm | Fill, text: str) -> Step | None:
         """None if `text` is no answer; it may then be a new request."""
         if is_no(text):
             return _DROPPED
         if isinstance(pending, Confirm):
-            return pending.call if is_yes(text) else None
-        parameter = pending.handler.parameters[pending.parameter]
+            return Perform(pending.calls) if is_yes(text) else None
         if self._from_text(text):
             return None
         try:
-            value = parameter.read(without_courtesy(text).strip(" .?!"), self._world)
-        except DeclinedError as refusal:
-            return Reply(str(refusal), "declined")
+            return self._binder.fill(pending, without_courtesy(text).strip(" .?!"))
         except ValueError:
             return None
-        return self._advance(pending.handler, {**pending.arguments, parameter.name: value})
 
-    def _from_audio(self, match: Match) -> Decision:
-        try:
-            step = self._bind(match)
-        except ValueError:
-            step = Reply("Sorry, I can't do that.", "declined")
-        return Decision(step, Intent(match, self._handler_name(match), "grammar"))
+    def _over_ringing(self, text: str, voice: Voice) -> Decision | None:
+        decision = self._from_text("stop" if is_stop(text) else text)
+        step = decision and decision.step
+        if isinstance(step, Perform) and all(call.handler.answers_ring for call in step.calls):
+            return decision
+        return None if voice is Voice.OWNER else Decision(Reply("", "ignored"))
+
+    def _understand(self, heard: Match | str) -> Decision | None:
+        if isinstance(heard, str):
+            return self._from_text(heard) or self._from_several(heard)
+        refusal = Decision(Reply("Sorry, I can't do that.", "declined"))
+        return self._first([[heard]], "grammar", {}) or refusal
+
+    def _follow_up(self, text: str, topic: Topic | None) -> Decision | None:
+        if topic is None:
+            return None
+        families = [topic.call.handler.family] + ["system"] * (topic.call.effect is not Effect.READ)
+        grammars = [self._registry.follow_ups.get(family) for family in families]
+        bare = without_courtesy(text)
+        readings = [[match] for each in grammars if each for match in each.readings(bare)]
+        return self._first(readings, "text", topic.subject)
 
     def _from_text(self, text: str) -> Decision | None:
         # Courtesy goes first, or a pattern's free text would swallow a final "please".
-        bare = without_courtesy(text)
         readings = [
             *self._registry.grammar.readings(text),
-            *self._registry.text_grammar.readings(bare),
+            *self._registry.text_grammar.readings(without_courtesy(text)),
         ]
-        for match in readings:
+        return self._first([[match] for match in readings], "text", {})
+
+    def _from_several(self, text: str) -> Decision | None:
+        """Commands joined by "and", which may also stand inside one of them."""
+        matches: list[Match] = []
+        start = 0
+        joints = [joint.span() for joint in _AND.finditer(text)]
+        for end, following in [*joints[: 2 * MAX_CALLS], (len(text), len(text))] if joints else ():
+            if part := self._from_text(text[start:end]):
+                matches.append(part.intents[0].match)
+                start = following
+        whole = start == len(text) and 1 < len(matches) <= MAX_CALLS
+        return self._first([matches], "text", {}) if whole else None
+
+    def _from_proposal(self, proposal: Proposal) -> Decision:
+        readings = [proposal.matches] if proposal.matches else []
+        if decision := self._first(readings, proposal.route, {}, guessed=not proposal.sure):
+            return decision
+        refusal = decline(proposal.text)
+        return Decision(Reply(refusal, "declined") if refusal else Consult(proposal.text))
+
+    def _first(
+        self,
+        readings: Sequence[Sequence[Match]],
+        route: Route,
+        subject: Arguments,
+        *,
+        guessed: bool = False,
+    ) -> Decision | None:
+        for matches in readings:
             try:
-                return Decision(self._bind(match), Intent(match, self._handler_name(match), "text"))
+                step = self._binder.bind(matches, subject, guessed=guessed)
             except ValueError:  # the free text was not what this pattern is for
                 continue
+            handlers = [self._registry.handlers.get(match.intent) for match in matches]
+            names = [handler.name if handler else None for handler in handlers]
+            return Decision(step, tuple(map(Intent, matches, names, [route] * len(names))))
         return None
 
-    def _handler_name(self, match: Match) -> str | None:
-        handler = self._registry.handlers.get(match.intent)
-        return handler.name if handler else None
 
-    def _bind(self, match: Match) -> Step:
-        if (handler := self._registry.handlers.get(match.intent)) is None:
-            return Reply("", "understood")
-        try:
-            arguments = {
-                name: parameter.read(words, self._world)
-                for name, parameter in handler.parameters.items()
-                if (words := parameter.words_in(match.slots))
-            }
-        except DeclinedError as refusal:
-            return Reply(str(refusal), "declined")
-        return self._advance(handler, arguments)
+def _unmatched(text: str, pending: Question | None) -> Step:
+    if isinstance(pending, Confirm):
+        return _DROPPED
+    if isinstance(pending, Fill):
+        leave = Reply("Sorry, let's leave it.", "cancelled")
+        return leave if pending.retried else replace(pending, retried=True)
+    if not spoken(text) or is_no(text):
+        return Reply("", "empty")
+    return Reply("I'm not waiting for an answer.", "declined") if is_yes(text) else Interpret(text)
 
-    def _advance(self, handler: Handler, arguments: Arguments) -> Step:
-        for name, parameter in handler.parameters.items():
-            if parameter.required and name not in arguments:
-                return Fill(handler, arguments, name, parameter.question)
-        call = Call(handler, arguments, handler.effect_of(self._world, arguments))
-        if call.effect is Effect.CONSEQUENTIAL:
-            defaults = {name: p.default for name, p in handler.parameters.items()}
-            return Confirm(call, handler.read_back({**defaults, **arguments}))
-        return call
+
+def _if_allowed(decision: Decision, voice: Voice) -> Decision:
+    """A radio must not be able to act, nor to raise a question that it could then answer."""
+    step = decision.step
+    if voice is Voice.OWNER or not isinstance(step, Perform | Confirm | Fill):
+        return decision
+    if isinstance(step, Perform):
+        retracts = voice is Voice.AFTERTHOUGHT and all(c.handler.retracts for c in step.calls)
+        if retracts or not _changes_something(step):
+            return decision
+    return Decision(_UNADDRESSED)
+
+
+def _changes_something(step: Perform) -> bool:
+    return any(call.effect is not Effect.READ for call in step.calls)

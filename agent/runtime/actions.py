@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from agent.engines import Message
 from agent.orchestrator.decisions import Call
+from agent.runtime.announcements import Notices
 from agent.runtime.conversation import Conversation
 from agent.runtime.events import Woke
 
@@ -23,6 +24,7 @@ class Report:
 class Listen:
     turn: int
     woke: Woke | None = None  # without it, from the next frame on
+    addressed: bool = True  # if not, from the start of any speech that is going on
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,16 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Interpret:
+    turn: int
+    text: str
+
+
+@dataclass(frozen=True)
 class Answer:
     turn: int
     messages: tuple[Message, ...]
+    evidence: tuple[str, ...] = ()  # passages to answer from
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,7 @@ class Speak:
     turn: int
     text: str
     alarm: bool = False
+    filler: bool = False  # no part of the reply
 
 
 @dataclass(frozen=True)
@@ -83,8 +93,11 @@ class Capture:
 
 
 @dataclass(frozen=True)
-class Announced:
-    """All that fell due has been announced or dismissed."""
+class Settle:
+    """The notices have been said or dismissed, or else have rung for as long as they may."""
+
+    notices: Notices
+    heard: bool
 
 
 Action = (
@@ -92,6 +105,7 @@ Action = (
     | Listen
     | Hold
     | Run
+    | Interpret
     | Answer
     | Prefill
     | Speak
@@ -99,5 +113,5 @@ Action = (
     | Tone
     | Hush
     | Capture
-    | Announced
+    | Settle
 )

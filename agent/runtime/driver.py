@@ -1,20 +1,20 @@
 """Feeds events to the state machine on one thread, and hands its actions to the others."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from agent.audio import FRAME_SECONDS, Samples
 from agent.clock import Cancel, Clock
-from agent.engines import LanguageModel
 from agent.health import describe
 from agent.orchestrator.decisions import Call
-from agent.orchestrator.handler import DeclinedError, UnclearError
+from agent.orchestrator.handler import DeclinedError, Done, UnclearError
 from agent.runtime import actions as do
 from agent.runtime import events as on
-from agent.runtime.agenda import Agenda, Reminder
-from agent.runtime.answers import build_prompt, stream_answer
+from agent.runtime.agenda import Agenda, Lookout
 from agent.runtime.machine import Machine
+from agent.runtime.mind import Mind
 from agent.runtime.workers import Crew, Worker
 from agent.store import StoreError
 
@@ -30,12 +30,11 @@ class Parts:
     """What a runtime drives. One that serves only typed text has no listener or mouth."""
 
     clock: Clock
-    perform: Callable[[Call], str]
-    language_model: Callable[[], LanguageModel]  # called when first needed
-    model_loaded: Callable[[], bool]
+    perform: Callable[[Call], Done]
+    mind: Mind
     listener: "Listener | None" = None
     mouth: "Mouth | None" = None
-    agenda: Agenda | None = None
+    agendas: Sequence[Agenda] = ()
 
 
 class Runtime:
@@ -46,25 +45,38 @@ class Runtime:
         self._parts = parts
         self._clock = parts.clock
         self._crew = Crew()
-        self.loop, self._ears, self._hands, self._mind, self._voice = (
-            self._crew.hire(name) for name in ("loop", "listen", "handle", "answer", "speak")
+        self.loop, self._ears, self._reader, self._writer, self._voice = (
+            self._crew.hire(name) for name in ("loop", "listen", "read", "answer", "speak")
         )
+        # These two write to the store, so they finish what they have been given.
+        self.hands, watch = (self._crew.hire(name, thorough=True) for name in ("handle", "agenda"))
         self._current: int | None = None  # the one turn whose work is still wanted
         self._deadline: float | None = None
         self._cancel_tick: Cancel = lambda: None
-        self._reminder = parts.agenda and Reminder(
-            parts.agenda, parts.clock, self._hands, lambda text: self.post(on.Due(text))
-        )
+        self._lookouts = [
+            Lookout(agenda, parts.clock, watch, lambda notice: self.post(on.Due(notice)))
+            for agenda in parts.agendas
+        ]
 
     @property
     def behind(self) -> float:
         """Seconds of audio that the listener has yet to take."""
         return self._ears.backlog * FRAME_SECONDS
 
+    @property
+    def heeds_speech(self) -> bool:
+        """Whether the echo is mild enough for plain speech to interrupt a reply."""
+        listener = self._parts.listener
+        return self.machine.heeds_speech and not (listener and listener.talk.poor_echo)
+
     def start(self) -> None:
         """Announces what fell due while the device was off, and watches for the rest."""
-        if self._reminder:
-            self._reminder.check()
+        self.check_agendas()
+        self._reader.submit(self._parts.mind.paraphrases.prepare)
+
+    def check_agendas(self) -> None:
+        for lookout in self._lookouts:
+            lookout.check()
 
     def post(self, event: on.Event, ago: float = 0.0) -> None:
         """Safe on any thread."""
@@ -73,7 +85,8 @@ class Runtime:
 
     def hear(self, frame: Samples) -> None:
         """Safe on any thread, and never waits."""
-        self._ears.submit(lambda: self._process(frame))
+        played = self._parts.mouth.played() if self._parts.mouth else None
+        self._ears.submit(lambda: self._process(frame, played))
 
     def tap(self) -> None:
         self.post(on.Button(down=True))
@@ -81,8 +94,10 @@ class Runtime:
 
     def deafened(self) -> None:
         """The microphone has gone, so an utterance in progress will never end by itself."""
-        if self._current is not None and self.machine.state == "listening":
-            self.post(on.Failed(self._current, "the microphone stopped"))
+        self.post(on.Talk(going_on=False))
+        turn = self._current
+        if turn is not None and self.machine.state == "listening" and not self.machine.ringing:
+            self.post(on.Failed(turn, "the microphone stopped"))
 
     def ping(self, pong: Callable[[], None]) -> None:
         """Calls back only if the listener and the loop are both still alive."""
@@ -97,8 +112,8 @@ class Runtime:
         self._current = None
         stopped = self._crew.close()
         self._cancel_tick()
-        if self._reminder:
-            self._reminder.close()
+        for lookout in self._lookouts:
+            lookout.close()
         return stopped
 
     def _handle(self, event: on.Event, when: float) -> None:
@@ -115,7 +130,7 @@ class Runtime:
             self._dispatch(action)
 
     def _dispatch(self, action: do.Action) -> None:
-        listener, mouth = self._parts.listener, self._parts.mouth
+        listener, mouth, mind = self._parts.listener, self._parts.mouth, self._parts.mind
         match action:
             case do.Report():
                 for watcher in tuple(self.watchers):
@@ -127,24 +142,27 @@ class Runtime:
             case do.Hold() if listener:
                 self._ears.submit(lambda: listener.hold(action))
             case do.Run(turn, call):
-                self._assign(self._hands, turn, lambda: self._run(turn, call))
+                self._assign(self.hands, turn, lambda: self._run(turn, call))
+            case do.Interpret(turn):
+                self._assign(self._reader, turn, lambda: self._interpret(action))
             case do.Answer(turn):
-                self._assign(self._mind, turn, lambda: self._answer(action))
-            case do.Prefill() if self._parts.model_loaded():
-                self._mind.submit(lambda: self._prefill(action))
+                answer = partial(mind.answer, action, self._wants(turn), self.post)
+                self._assign(self._writer, turn, answer)
+            case do.Prefill() if mind.model_loaded():
+                self._writer.submit(lambda: self._prefill(action))
             case do.Speak(turn) if mouth:
-                wanted_still = self._wants(turn)
-                self._assign(
-                    self._voice, turn, lambda: mouth.speak(action, wanted_still, self.post)
-                )
+                speak = partial(mouth.speak, action, self._wants(turn), self.post)
+                self._assign(self._voice, turn, speak)
             case do.Drain(turn) if mouth:
                 self._assign(self._voice, turn, lambda: mouth.drain(turn, self.post))
             case do.Tone(name) if mouth:
                 mouth.tone(name)
             case do.Hush() if mouth:
                 mouth.hush()
-            case do.Announced() if self._reminder:
-                self._reminder.settle()
+            case do.Settle(notices, heard):
+                for lookout in self._lookouts:
+                    for notice in notices:
+                        lookout.settle(notice, heard)
 
     def _wants(self, turn: int) -> Callable[[], bool]:
         return lambda: self._current == turn
@@ -161,53 +179,48 @@ class Runtime:
 
         worker.submit(attempt)
 
-    def _process(self, frame: Samples) -> None:
+    def _process(self, frame: Samples, played: "Samples | None") -> None:
         if (listener := self._parts.listener) is None:
             return
         if listener.turn is not None and (
             listener.turn != self._current or self.machine.state != "listening"
         ):
             listener.close()
-        turn, event = listener.turn, None
+        turn = listener.turn
         try:
-            if self.behind <= STALE:
-                event = listener.process(frame, self.behind)
+            events = listener.process(frame, played, self.behind) if self.behind <= STALE else []
         except Exception as error:
             listener.close()
             if turn is None:
                 raise
-            event = on.Failed(turn, describe(error))
+            events = [on.Failed(turn, describe(error))]
         if self.behind > STALE:  # dropping old audio is also what lets a slow machine catch up
             listener.close()
-            event = None if turn is None else on.HeardNothing(turn, "expired")
-        if event:
+            events = [] if turn is None else [on.HeardNothing(turn, "expired")]
+        for event in events:
             self.post(event)
 
     def _run(self, turn: int, call: Call) -> None:
+        failed = partial(on.Ran, turn, call, ok=False)
         try:
-            self.post(on.Ran(turn, True, self._parts.perform(call)))
+            self.post(on.Ran(turn, call, self._parts.perform(call)))
         except DeclinedError as refusal:
-            self.post(on.Ran(turn, False, str(refusal)))
+            self.post(failed(Done(str(refusal))))
         except UnclearError as doubt:
-            self.post(on.Ran(turn, False, str(doubt), missing=doubt.parameter))
+            self.post(failed(Done(str(doubt)), missing=doubt.parameter))
         except StoreError as error:
-            self.post(on.Ran(turn, False, "Sorry, that was not saved.", error=str(error)))
+            self.post(failed(Done("Sorry, that was not saved."), error=str(error)))
         except Exception as error:
-            self.post(on.Ran(turn, False, "Sorry, that didn't work.", error=describe(error)))
-        if self._reminder:
-            self._reminder.check()
+            self.post(failed(Done("Sorry, that didn't work."), error=describe(error)))
+        self.check_agendas()
+
+    def _interpret(self, interpret: do.Interpret) -> None:
+        turn, mind = interpret.turn, self._parts.mind
+        if offer := mind.interpret(interpret, self.post):
+            plan = partial(mind.plan, turn, offer, self._wants(turn), self.post)
+            self._assign(self._writer, turn, plan)
 
     def _prefill(self, prefill: do.Prefill) -> None:
         """A guess that has been overtaken is skipped, and one that fails costs the turn nothing."""
-        if self._current == prefill.turn and not self._mind.backlog:
-            self._parts.language_model().answer(build_prompt(prefill.messages), lambda _: False)
-
-    def _answer(self, answer: do.Answer) -> None:
-        turn = answer.turn
-        self.post(on.Loading(turn))
-        model = self._parts.language_model()
-        self.post(on.News(turn))
-        stream_answer(
-            model, answer.messages, self._wants(turn), lambda text: self.post(on.Clause(turn, text))
-        )
-        self.post(on.Answered(turn))
+        if self._current == prefill.turn and not self._writer.backlog:
+            self._parts.mind.prefill(prefill)

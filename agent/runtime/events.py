@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from agent.engines import Wake
 from agent.grammar import Match
+from agent.orchestrator.decisions import Call, Proposal
+from agent.orchestrator.handler import Done
+from agent.runtime.announcements import Notice
 from agent.runtime.conversation import Conversation
 
 
@@ -16,6 +19,18 @@ class Button:
 class Woke:
     wake: Wake
     frame: int  # how many frames the listener had taken by then
+
+
+@dataclass(frozen=True)
+class Talk:
+    """Someone in the room, whoever it is, has begun or ceased to talk."""
+
+    going_on: bool
+
+
+@dataclass(frozen=True)
+class Interjected:
+    """A voice about as loud as the owner's, and not the device's own, has begun to speak."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +47,7 @@ class Mute:
 
 @dataclass(frozen=True)
 class Due:
-    """Something stored, such as a timer, must be announced."""
-
-    text: str
+    notice: Notice
 
 
 @dataclass(frozen=True)
@@ -66,10 +79,16 @@ class HeardNothing(News):
 
 
 @dataclass(frozen=True)
+class Proposed(News):
+    proposal: Proposal
+
+
+@dataclass(frozen=True)
 class Ran(News):
-    ok: bool
-    text: str
-    missing: str | None = None  # the parameter that `text` asks for
+    call: Call
+    done: Done
+    ok: bool = True
+    missing: str | None = None  # the parameter that the handler asks for
     error: str | None = None
 
 
@@ -91,6 +110,7 @@ class Answered(News):
 @dataclass(frozen=True)
 class Sounded(News):
     text: str
+    seconds: float = 0.0  # that its first clause lasts
 
 
 @dataclass(frozen=True)
@@ -103,4 +123,4 @@ class Failed(News):
     message: str
 
 
-Event = Button | Woke | Typed | Mute | Due | Tick | News
+Event = Button | Woke | Talk | Interjected | Typed | Mute | Due | Tick | News

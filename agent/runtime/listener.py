@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from agent.audio import FRAME_SECONDS, Samples
-from agent.audio.utterance import Utterance
+from agent.audio.echo import EchoFilter
+from agent.audio.utterance import PRE_ROLL, Utterance
 from agent.audio.vad import SpeechDetector
 from agent.engines import Ears
 from agent.grammar import Match
@@ -14,6 +15,7 @@ from agent.orchestrator.decisions import Outlook
 from agent.runtime import actions as do
 from agent.runtime import events as on
 from agent.runtime.endpoint import Endpoint, Guess
+from agent.runtime.talk import TalkTracker
 
 # In seconds.
 NO_SPEECH = 7.0  # to wait for the first word
@@ -28,6 +30,7 @@ _RECENT_FRAMES = 500  # the wake phrase, and all that can be queued before its t
 class _Session:
     turn: int
     endpoint: Endpoint
+    addressed: bool
     elapsed: float = 0.0
     held: bool = False
     released: float = math.inf
@@ -40,9 +43,11 @@ class Listener:
         detector: SpeechDetector,
         outlook: Callable[[Match | None, str], Outlook],
     ) -> None:
+        self.talk = TalkTracker()
         self._ears = ears
         self._detector = detector
         self._outlook = outlook
+        self._echo = EchoFilter()
         self._recent: deque[tuple[Samples, bool]] = deque(maxlen=_RECENT_FRAMES)
         self._count = 0
         self._session: _Session | None = None
@@ -54,13 +59,15 @@ class Listener:
         return self._session.turn if self._session else None
 
     def open(self, listen: do.Listen) -> None:
-        utterance = Utterance()
+        utterance, count = Utterance(), 0
         if woke := listen.woke:
             utterance = Utterance(woke.wake.lead, woke.wake.lead_frames)
             count = woke.wake.lookback + self._count - woke.frame
-            for frame, speech in list(self._recent)[max(len(self._recent) - count, 0) :]:
-                utterance.add(frame, speech)
-        self._session = _Session(listen.turn, Endpoint(utterance, self._decode))
+        elif not listen.addressed:
+            count = self.talk.frames + PRE_ROLL // 2
+        for frame, speech in list(self._recent)[max(len(self._recent) - count, 0) :]:
+            utterance.add(frame, speech)
+        self._session = _Session(listen.turn, Endpoint(utterance, self._decode), listen.addressed)
 
     def hold(self, hold: do.Hold) -> None:
         if (session := self._session) and session.turn == hold.turn:
@@ -68,23 +75,39 @@ class Listener:
             session.released = session.elapsed if hold.grip == "released" else math.inf
 
     def close(self) -> None:
-        self._session = None
-        self._ears.wake.reset()
+        session, self._session = self._session, None
+        if session is None or session.addressed:
+            self._ears.wake.reset()
 
-    def process(self, frame: Samples, behind: float) -> on.Event | None:
-        """`behind` is the length of the audio that is waiting after this frame, in seconds."""
-        speech = self._detector.is_speech(frame)
+    def process(self, frame: Samples, played: "Samples | None", behind: float) -> list[on.Event]:
+        """`played` is the speaker's sound. `behind` is how many seconds of audio are waiting."""
+        frame, echo = self._echo.process(frame, played)
+        voiced = self._detector.is_speech(frame)
+        speech = voiced and not echo
         self._recent.append((frame, speech))
         self._count += 1
-        if self._session is None:
-            wake = self._ears.wake.process(frame, speech, hurry=behind > 0.5)
-            return None if wake is None else on.Woke(wake, self._count)
-        self._session.endpoint.utterance.add(frame, speech)
-        self._session.elapsed += FRAME_SECONDS
-        if ending := self._ending(self._session, behind):
-            self.close()
-            return ending
-        return self._hint(self._session)
+        events = self.talk.add(frame, speech, playing=played is not None)
+        if not (self._session and self._session.addressed):
+            # Even what may be echo is scanned, so that the wake phrase works in any room.
+            wake = self._ears.wake.process(frame, voiced, hurry=behind > 0.5)
+            if wake is not None:
+                return [*events, on.Woke(wake, self._count)]
+        if self._session and (news := self._hear_out(self._session, frame, speech, behind)):
+            events.append(news)
+        return events
+
+    def _hear_out(
+        self, session: _Session, frame: Samples, speech: bool, behind: float
+    ) -> on.Event | None:
+        utterance = session.endpoint.utterance
+        utterance.add(frame, speech)
+        session.elapsed += FRAME_SECONDS
+        if (ending := self._ending(session, behind)) is None:
+            return self._hint(session)
+        if session.addressed and isinstance(ending, on.Heard):
+            self.talk.note_owner(utterance.peak, len(utterance.frames))
+        self.close()
+        return ending
 
     def _hint(self, session: _Session) -> on.Paused | None:
         guess, utterance = session.endpoint.latest, session.endpoint.utterance

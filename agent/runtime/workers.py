@@ -19,8 +19,9 @@ class Crew:
         self._unfinished = 0
         self._lock = threading.Condition()
 
-    def hire(self, name: str) -> "Worker":
-        self._workers.append(Worker(name, self._count))
+    def hire(self, name: str, *, thorough: bool = False) -> "Worker":
+        """A thorough worker finishes its queue before it stops."""
+        self._workers.append(Worker(name, self._count, thorough))
         return self._workers[-1]
 
     def settle(self) -> None:
@@ -45,8 +46,9 @@ class Crew:
 
 
 class Worker:
-    def __init__(self, name: str, count: Callable[[int], None]) -> None:
+    def __init__(self, name: str, count: Callable[[int], None], thorough: bool) -> None:
         self.name = name
+        self._thorough = thorough
         self._count = count
         self._tasks: queue.SimpleQueue[Task] = queue.SimpleQueue()
         self._stopping = False
@@ -62,8 +64,14 @@ class Worker:
         self._tasks.put(task)
 
     def stop(self) -> None:
-        self._stopping = True
-        self.submit(lambda: None)
+        self._stopping = not self._thorough
+        self.submit(lambda: setattr(self, "_stopping", True))
+
+    def wait(self) -> None:
+        """Until the tasks so far are done, or for a few seconds."""
+        reached = threading.Event()
+        self.submit(reached.set)
+        reached.wait(_JOIN)
 
     def join(self) -> bool:
         self._thread.join(_JOIN)

@@ -15,11 +15,12 @@ from agent.errors import DeskvoiceError
 from agent.hardware.mute import Mute
 from agent.hardware.panel import Light, watch_switch
 from agent.runtime import events as on
-from agent.runtime.keyboard import Keyboard
-from agent.service import server
+from agent.service import requests, server
+from agent.service.counter import Counter
 from agent.service.ownership import owning
 
 _FIRST_FRAME = 3.0  # seconds to wait for the microphone before sounding how start-up went
+_DOCUMENT_WAIT = 1.0  # seconds, after which a question makes do with what has been indexed
 
 
 @contextmanager
@@ -55,8 +56,17 @@ class Appliance:
         runtime.post(on.Mute(self._mute.on))
         if not self._mute.on:  # muting has a tone of its own
             microphone.tried.wait(_FIRST_FRAME)
-            device.playback.play(tone("error" if health.troubles else "ready"), alarm=True)
+            device.playback.play(
+                tone("error" if health.troubles else "ready"), alarm=True, cue=True
+            )
         runtime.start()
+        device.world.documents.patience = _DOCUMENT_WAIT
+        self.tidy()
+
+    def tidy(self) -> None:
+        """Chores that write only if something has changed."""
+        self.runtime.hands.submit(self.device.audit.expire)
+        self.device.world.documents.refresh()
 
     def status(self) -> dict[str, Any]:
         return {
@@ -64,28 +74,29 @@ class Appliance:
             "muted_by": [source for source, muted in self._mute.by.items() if muted],
             "microphone": self._card.microphone.name,
             "speaker": self._speaker.name,
+            "barge_in": "speech" if self.runtime.heeds_speech else "wake phrase and button",
             "engines": self._kit.engines.in_use,
             "troubles": self._kit.health.troubles,
         }
 
     def new_responder(self) -> server.Responder:
-        keyboard = Keyboard(self.runtime)
+        counter = Counter(self.device)
 
-        def respond(request: server.Request) -> Iterator[dict[str, Any]]:
+        def respond(request: requests.Request) -> Iterator[dict[str, Any]]:
             match request:
-                case server.Ask(text, source, fresh, dry_run):
-                    yield from keyboard.ask(text, source, fresh, dry_run)
-                case server.Status():
+                case requests.Status():
                     yield self.status()
-                case server.SetMute(muted):
+                case requests.SetMute(muted):
                     self._mute.set("command", muted)
                     yield self.status()
-                case server.Probe():
+                case requests.Probe():
                     sound = {"levels": self._card.levels(1.0), "echo": self._card.echo()}
                     yield self.status() | sound
-                case server.Restart():
+                case requests.Restart():
                     yield self.status()
                     self.restart.set()
+                case _:
+                    yield from counter.respond(request)
 
         return respond
 

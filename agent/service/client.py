@@ -12,7 +12,22 @@ from agent.errors import DeskvoiceError
 SOCKET_NAME = "control.sock"
 
 
-class Client:
+class Desk:
+    def replies(self, kind: str, **fields: object) -> Iterator[dict[str, Any]]:
+        """To one of the requests in `agent.service.requests`."""
+        raise NotImplementedError
+
+    def request(self, kind: str, **fields: object) -> dict[str, Any]:
+        return next(self.replies(kind, **fields))
+
+    def ask(self, text: str, source: str, fresh: bool, dry_run: bool) -> Iterator[dict[str, Any]]:
+        for event in self.replies("Ask", text=text, source=source, fresh=fresh, dry_run=dry_run):
+            yield event
+            if event["event"] == "done":
+                return
+
+
+class Client(Desk):
     def __init__(self, connection: socket.socket) -> None:
         self._connection = connection
         self._replies = connection.makefile("rb")
@@ -32,17 +47,11 @@ class Client:
             return None
         return cls(connection)
 
-    def ask(self, text: str, source: str, fresh: bool, dry_run: bool) -> Iterator[dict[str, Any]]:
-        event = self.request("Ask", text=text, source=source, fresh=fresh, dry_run=dry_run)
-        while event["event"] != "done":
-            yield event
-            event = self._receive()
-        yield event
-
-    def request(self, kind: str, **fields: object) -> dict[str, Any]:
+    def replies(self, kind: str, **fields: object) -> Iterator[dict[str, Any]]:
         with contextlib.suppress(OSError):  # the missing reply will tell
             self._connection.sendall(json.dumps({"type": kind, **fields}).encode() + b"\n")
-        return self._receive()
+        while True:
+            yield self._receive()
 
     def close(self) -> None:
         self._replies.close()

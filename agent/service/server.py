@@ -13,34 +13,10 @@ import msgspec
 
 from agent.errors import DeskvoiceError
 from agent.service.client import SOCKET_NAME
+from agent.service.requests import Request
 
 _MAX_REQUEST = 64_000  # bytes
 
-
-class Ask(msgspec.Struct, tag=True):
-    text: str
-    source: str
-    fresh: bool
-    dry_run: bool
-
-
-class Status(msgspec.Struct, tag=True):
-    pass
-
-
-class Probe(msgspec.Struct, tag=True):
-    """The status, with the sound card measured."""
-
-
-class SetMute(msgspec.Struct, tag=True):
-    on: bool
-
-
-class Restart(msgspec.Struct, tag=True):
-    """Starts afresh from the settings."""
-
-
-Request = Ask | Status | Probe | SetMute | Restart
 Responder = Callable[[Request], Iterable[dict[str, Any]]]
 
 

@@ -1,25 +1,34 @@
 """The engines that need no account. Each is imported, and its model fetched, on first use."""
 
+import threading
+from collections.abc import Sequence
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent.engines import LanguageModel, Voice, WakeDetector
 from agent.grammar import Grammar
-from agent.models.library import Library
+from agent.knowledge import Vectors
+from agent.models.catalog import find, is_address
+from agent.models.library import Library, ModelError
 from agent.settings import Settings
 
 if TYPE_CHECKING:
+    from agent.engines.local.bert import Bert
     from agent.engines.local.whisper.model import Whisper
     from agent.engines.local.whisper.recognizer import WhisperRecognizer
 
 
 class LocalEngines:
-    def __init__(self, settings: Settings, library: Library, grammar: Grammar) -> None:
+    def __init__(self, home: Path, settings: Settings, library: Library, grammar: Grammar) -> None:
+        self._home = home
         self._models = settings.models
         self._phrase = settings.wake.phrase
         self._threads = settings.engines.thread_count
         self._library = library
         self._grammar = grammar
+        self._berts: dict[str, Bert] = {}
+        self._berts_lock = threading.Lock()
 
     def wake(self) -> WakeDetector:
         from agent.engines.local.whisper.model import Whisper
@@ -36,14 +45,36 @@ class LocalEngines:
     def llm(self) -> LanguageModel:
         from agent.engines.isolated import Isolated
         from agent.engines.local.llama import Llama
+        from agent.engines.local.remote import Remote
 
-        model = self._library.fetch(self._models.llm) / "model.gguf"
+        name = self._models.llm
+        if is_address(name):
+            return Remote(name)
+        model = self._library.fetch(name) / "model.gguf" if find(name) else self._home / name
+        if not model.is_file():
+            raise ModelError(f"{model}: no such file, though models.llm names it")
         return Isolated(partial(Llama, model, self._threads))
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """Both engine sets use this and `rerank`, from any thread."""
+        # One thread, as documents are indexed in the background.
+        return self._bert(self._models.embedding, threads=1).embed(texts)
+
+    def rerank(self, question: str, passages: Sequence[str]) -> list[float]:
+        return self._bert(self._models.reranker, self._threads).rerank(question, passages)
 
     def speech(self) -> Voice:
         from agent.engines.local.piper import Piper
 
         return Piper(self._library.fetch(self._models.voice), self._threads)
+
+    def _bert(self, name: str, threads: int) -> "Bert":
+        with self._berts_lock:
+            if name not in self._berts:
+                from agent.engines.local.bert import Bert
+
+                self._berts[name] = Bert(self._library.fetch(name), threads)
+            return self._berts[name]
 
     @cached_property
     def _whisper(self) -> "Whisper":

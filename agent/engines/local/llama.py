@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from agent.engines import MAX_ANSWER_TOKENS, Message
+from agent.engines import Message, Schema
+from agent.engines.local import chat
 from agent.errors import DeskvoiceError
 
 _CONTEXT = 2048  # tokens
@@ -35,33 +36,27 @@ class Llama:
         try:
             self._server = xllamacpp.Server(params)
         except RuntimeError:
-            raise DeskvoiceError(f"{model}: cannot be loaded; run `deskvoice doctor`") from None
+            raise DeskvoiceError(f"{model}: cannot be loaded as a GGUF model") from None
         finally:
             shutil.rmtree(folder)
 
-    def answer(self, messages: Sequence[Message], take: Callable[[str], bool]) -> None:
-        failed = []
+    def answer(
+        self, messages: Sequence[Message], take: Callable[[str], bool], schema: Schema | None = None
+    ) -> None:
+        failures: list[DeskvoiceError] = []
 
         def stop(chunks: Any) -> bool:
-            for chunk in chunks if isinstance(chunks, list) else [chunks]:
-                if "choices" not in chunk:
-                    failed.append(chunk)
-                    return True
-                for choice in chunk["choices"]:
-                    if (piece := choice["delta"].get("content")) and not take(piece):
-                        return True
-            return False
+            listed = chunks if isinstance(chunks, list) else [chunks]
+            try:
+                return not all(chat.pass_on(chunk, take) for chunk in listed)
+            except DeskvoiceError as error:  # it cannot pass through the native caller
+                failures.append(error)
+                return True
 
-        request = {
-            "messages": [message._asdict() for message in messages],
-            "max_tokens": MAX_ANSWER_TOKENS,
-            "temperature": 0,
-            "repeat_penalty": 1.05,
-            "stream": True,
-        }
+        request = chat.request(messages, schema) | {"repeat_penalty": 1 if schema else 1.05}
         self._server.handle_chat_completions(request, stop)
-        if failed:
-            raise DeskvoiceError("the language model refused the question; it may be too long")
+        if failures:
+            raise failures[0]
 
     def close(self) -> None:
         del self._server

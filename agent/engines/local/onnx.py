@@ -1,5 +1,6 @@
 """One way to open an ONNX model, suited to a small machine that mostly waits."""
 
+import ctypes
 from pathlib import Path
 
 import onnxruntime
@@ -17,4 +18,14 @@ def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
     # Input lengths vary, so an arena would only hold on to the longest one's memory.
     options.enable_cpu_mem_arena = False
     options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    options.add_session_config_entry("session.set_denormal_as_zero", "1")
+    onnxruntime.set_seed(0)  # Piper draws random numbers, and a replay should come out the same
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    release_memory()  # loading leaves behind as much again as the model
+    return session
+
+
+def release_memory() -> None:
+    """Has glibc hand back to the system what has been freed."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from agent.access_key import AccessKey, read_key
-from agent.engines import MAX_ANSWER_TOKENS, Message
+from agent.engines import MAX_ANSWER_TOKENS, Message, Schema
 from agent.engines.picovoice.errors import PicovoiceError, Policy, translated
 
 # Those of every template that the SDK has; a model can only ever produce its own.
@@ -37,7 +37,10 @@ class PicoLLM:
                 enable_context_caching=True,
             )
 
-    def answer(self, messages: Sequence[Message], take: Callable[[str], bool]) -> None:
+    def answer(
+        self, messages: Sequence[Message], take: Callable[[str], bool], schema: Schema | None = None
+    ) -> None:
+        """picoLLM cannot be held to a schema."""
         held, wanted, stopped = "", True, False
 
         def receive(piece: str) -> None:

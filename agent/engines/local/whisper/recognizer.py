@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from agent.audio import FRAME, Samples
+from agent.audio.level import decibels
 from agent.audio.utterance import Utterance
 from agent.engines.agreement import adds_meaning, changes_number, sounds_the_same
 from agent.engines.local.whisper.model import Hearing, Tokens, Whisper
@@ -160,6 +161,5 @@ def _tolerance(evidence: float, free: Decoded, noisiness: float) -> float:
 
 def _contrast(audio: Samples) -> float:
     """Decibels between the loud frames and the quiet ones."""
-    levels = 10 * np.log10(audio.reshape(-1, FRAME).var(axis=1, dtype=np.float32) + 2)
-    quiet, loud = np.percentile(levels, [10, 95])
+    quiet, loud = np.percentile(decibels(audio.reshape(-1, FRAME)), [10, 95])
     return float(loud - quiet)

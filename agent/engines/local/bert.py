@@ -1,0 +1,42 @@
+"""A small BERT, which either embeds sentences or scores passages. Any thread may use it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer, Truncation
+
+from agent.engines.local.onnx import open_session
+from agent.knowledge import Vectors
+
+_MAX_TOKENS = 160  # in each text
+
+
+class Bert:
+    def __init__(self, folder: Path, threads: int) -> None:
+        tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
+        tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        self._words = np.load(folder / "words.npy", mmap_mode="r")
+        self._session = open_session(folder / "model.onnx", threads)
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        vectors = np.array([self._run(self._tokens(text), []).mean(axis=0) for text in texts])
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+
+    def rerank(self, question: str, passages: Sequence[str]) -> list[float]:
+        asked = self._tokens(question)
+        return [self._run(asked, self._tokens(passage)[1:]).item() for passage in passages]
+
+    def _tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text).ids)
+
+    def _run(self, first: list[int], second: list[int]) -> Vectors:
+        positions = np.arange(len(first) + len(second))
+        inputs = {
+            "words": self._words[first + second].astype(np.float32),
+            "position": positions,
+            "token_type": (positions >= len(first)).astype(np.int64),
+        }
+        result: Vectors = self._session.run(None, inputs)[0]
+        return result

@@ -1,0 +1,93 @@
+"""What the LLM is offered, and what is accepted from it. It can only point at the owner's words."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from agent.grammar import Match
+from agent.orchestrator.handler import Handler
+from agent.orchestrator.router import MAX_CALLS
+from agent.orchestrator.spotting import spans
+
+_MAX_CHOICES = 120  # for one argument
+
+
+class _Step(msgspec.Struct, forbid_unknown_fields=True):
+    tool: str
+    arguments: dict[str, str] = {}
+
+
+class _Plan(msgspec.Struct, forbid_unknown_fields=True):
+    calls: list[_Step]
+
+
+class Offer:
+    def __init__(self, text: str, shortlist: Sequence[Handler], world: object) -> None:
+        self.text = text
+        self._handlers = {handler.name: handler for handler in shortlist}
+        # By handler and parameter, the words of the request that would do as its argument.
+        self._choices = {
+            handler.name: {
+                name: list(dict.fromkeys(span.words for span in spans(text, parameter, world)))
+                for name, parameter in handler.parameters.items()
+            }
+            for handler in shortlist
+        }
+
+    @property
+    def instructions(self) -> str:
+        tools = "\n".join(
+            f"- {name}({', '.join(handler.parameters)}): {handler.description} "
+            + " ".join(json.dumps(example) for example in handler.examples[:2])
+            for name, handler in self._handlers.items()
+        )
+        return (
+            "Choose the tools that do exactly what the user asks for, and copy their arguments "
+            'from the request. Reply in JSON: {"calls": [{"tool": ..., "arguments": {...}}]}. '
+            f'If none of them does, reply {{"calls": []}}.\nTools:\n{tools}'
+        )
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        steps = [
+            _object({"tool": {"const": name}, "arguments": self._arguments(handler)})
+            for name, handler in self._handlers.items()
+        ]
+        return _object(
+            {"calls": {"type": "array", "items": {"anyOf": steps}, "maxItems": MAX_CALLS}}
+        )
+
+    def read(self, reply: str) -> tuple[Match, ...]:
+        """Nothing, unless all of the plan is valid: not every engine can be held to the schema."""
+        try:
+            plan = msgspec.json.decode(reply[reply.find("{") : reply.rfind("}") + 1], type=_Plan)
+        except msgspec.DecodeError:
+            return ()
+        steps = [step for index, step in enumerate(plan.calls) if step not in plan.calls[:index]]
+        if len(steps) > MAX_CALLS or not all(map(self._is_grounded, steps)):
+            return ()
+        return tuple(Match(self._handlers[s.tool].intent, s.arguments, self.text) for s in steps)
+
+    def _is_grounded(self, step: _Step) -> bool:
+        choices = self._choices.get(step.tool)
+        return choices is not None and all(
+            words.casefold() in map(str.casefold, choices.get(name, ()))
+            for name, words in step.arguments.items()
+        )
+
+    def _arguments(self, handler: Handler) -> dict[str, Any]:
+        found = {name: each for name, each in self._choices[handler.name].items() if each}
+        parameters = handler.parameters
+        optional = {n for n in found if parameters[n].slot.free and not parameters[n].required}
+        return _object({n: {"enum": each[-_MAX_CHOICES:]} for n, each in found.items()}, optional)
+
+
+def _object(properties: dict[str, Any], optional: set[str] | None = None) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [name for name in properties if name not in (optional or ())],
+        "additionalProperties": False,
+    }
