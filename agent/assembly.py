@@ -9,16 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent import paths, store
+from agent.audio.player import Player
 from agent.audit import AuditLog
 from agent.clock import Clock
-from agent.contexts import load_registry
+from agent.configuration import Configuration
+from agent.devices.broker import Broker
+from agent.devices.house import House
 from agent.engines.local import LocalEngines
 from agent.engines.picovoice import PicovoiceEngines
 from agent.engines.selection import Selection
 from agent.handlers.deeds import Deeds
-from agent.handlers.timer import TimerAgenda
-from agent.handlers.world import World
-from agent.hardware.outputs import Outputs
+from agent.handlers.world import Controls, World
+from agent.hardware.mute import Mute
 from agent.hardware.pins import PinBoard
 from agent.hardware.volume import Volume
 from agent.health import Health
@@ -33,7 +35,10 @@ from agent.runtime.driver import Parts, Runtime
 from agent.runtime.machine import Machine
 from agent.runtime.mind import Mind
 from agent.runtime.turn import Origin
-from agent.settings import Settings, load_settings, with_wake_phrase
+from agent.schedule.alerts import Alerts
+from agent.schedule.bell import Bell
+from agent.schedule.civil import CivilTime
+from agent.settings import Settings, with_wake_phrase
 
 if TYPE_CHECKING:
     from agent.audio.playback import Playback
@@ -50,6 +55,16 @@ class Device:
     playback: "Playback | None"
     audit: AuditLog
 
+    def watch(self, report: Report) -> None:
+        if report.conversation.dry_run:
+            return
+        self.world.deeds.overhear(report.fields)
+        if self.playback and not report.conversation.typed and "state" in report.fields:
+            self.playback.ducked = report.fields["state"] not in ("idle", "muted")
+        # On the handlers' thread, so that no turn is written after a call to forget it.
+        if write := self.audit.note(report.fields, report.conversation):
+            self.runtime.hands.submit(write)
+
 
 class Kit:
     """Settings, grammar and engines: slow to load, and shared by every runtime that it starts."""
@@ -64,11 +79,14 @@ class Kit:
         health: Health | None = None,
     ) -> None:
         self.home = home
-        self.settings = settings or load_settings(home)
+        self.configuration = Configuration(home, settings)
+        self.settings = self.configuration.settings
         if wake is not None:
             self.settings = with_wake_phrase(self.settings, wake)
-        self.registry = load_registry(home, self.settings, context)
+        self.registry = self.configuration.registry(context)
         self.health = health or Health()
+        for file, fault in self.configuration.faults.items():
+            self.health.report(file, str(fault))
         self.library = Library(paths.models())
         self._local = local = LocalEngines(home, self.settings, self.library, self.registry.grammar)
         self.picovoice = PicovoiceEngines(home, self.settings, self.registry)
@@ -106,22 +124,24 @@ class Kit:
                 audio = self.settings.audio
                 listener = Listener(self.engines.ears, self.speech_detector, router.outlook)
                 playback = Playback(world.volume.gain, clock.now, audio.lead_in)
+                world.player.output = playback.set_background
                 if not dry_run:
                     mouth = Mouth(lambda: self.engines.voice, playback, tones=audio.tones)
             room = Origin(Conversation(dry_run=dry_run), source or "", clock.now())
             machine = Machine(router.decide, room, self.settings.wake.phrase, self._turn_numbers)
             mind = Mind(
-                Paraphrases(self._likeness, world),
+                Paraphrases(self._likeness, router, world),
                 language_model=lambda: self.engines.language_model,
                 model_loaded=lambda: "llm" in self.engines.in_use,
             )
-            agendas = [TimerAgenda(world)] if mouth else []
+            agendas = [Bell(world.alerts, clock, world.time)] if mouth else []
             perform = partial(world.deeds.perform, world)
             runtime = Runtime(machine, Parts(clock, perform, mind, listener, mouth, agendas))
             stack.callback(self._stop, runtime)
             audit = AuditLog(world.store, clock, self.settings.privacy.keep_words_days)
-            runtime.watchers.append(partial(_keep, audit, runtime))
-            yield Device(runtime, world, pins, playback, audit)
+            device = Device(runtime, world, pins, playback, audit)
+            runtime.watchers.append(device.watch)
+            yield device
 
     def close(self) -> None:
         self.engines.close()
@@ -134,25 +154,29 @@ class Kit:
         shelf = documents.Documents(
             home / settings.folders.documents, index, self._local, self.health
         )
+        time = CivilTime(clock, state, settings.zone)
+        linked = settings.mqtt.broker and not scratch
+        house = House(
+            settings.devices, pins, Broker(settings.mqtt.broker, self.health) if linked else None
+        )
         return World(
-            settings,
-            clock,
-            state,
-            Volume(state),
-            Outputs(pins, settings.devices),
-            Deeds(state, clock),
-            Memories(state, clock, embed),
-            stack.enter_context(closing(shelf)),
+            settings=settings,
+            home=home,
+            exports=None if scratch else home / "exports",
+            clock=clock,
+            time=time,
+            store=state,
+            deeds=Deeds(state, clock),
+            alerts=Alerts(state, clock, time),
+            memories=Memories(state, clock, embed),
+            documents=stack.enter_context(closing(shelf)),
+            house=stack.enter_context(closing(house)),
+            volume=Volume(state),
+            player=stack.enter_context(closing(Player())),
+            health=self.health,
+            controls=Controls(lambda on: Mute(state, False, lambda _: None).set("command", on)),
         )
 
     def _stop(self, runtime: Runtime) -> None:
         if not runtime.close():
             self.engines.abandon()
-
-
-def _keep(audit: AuditLog, runtime: Runtime, report: Report) -> None:
-    """On the handlers' thread, so that no turn is written after a call to forget it."""
-    if not report.conversation.dry_run and (
-        write := audit.note(report.fields, report.conversation)
-    ):
-        runtime.hands.submit(write)

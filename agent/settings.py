@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Meta
 
 from agent import paths
+from agent.devices.spec import Device, Pin
 from agent.errors import DeskvoiceError
 from agent.files import read_text
 from agent.grammar.syntax import ExpressionError, parse_phrase
@@ -24,7 +25,6 @@ FIRMWARE = paths.SHIPPED / "firmware_config"
 MAX_BYTES = 1_000_000
 _MAX_WAKE_LETTERS = 40
 
-Pin = Annotated[int, Meta(ge=0, le=27)]
 EngineChoice = Literal["auto", "picovoice", "local"]
 
 
@@ -107,6 +107,7 @@ def _in_full(path: str) -> str:
 
 class Folders(_Table, frozen=True):
     documents: str
+    music: str
 
     def __post_init__(self) -> None:
         for path in msgspec.structs.astuple(self):
@@ -130,10 +131,14 @@ class Picovoice(_Table, frozen=True):
             _in_full(path)
 
 
-class Device(_Table, frozen=True):
-    pin: Pin
-    harmless: bool = False
-    active_low: bool = False
+class Mqtt(_Table, frozen=True):
+    broker: str
+    name: Annotated[str, Meta(pattern=r"^[\w-]*$")]
+
+    def __post_init__(self) -> None:
+        url = urlsplit(self.broker)
+        if self.broker and not (url.scheme in ("mqtt", "mqtts") and url.hostname and url.port != 0):
+            raise ValueError("broker must be like mqtt://user:password@host:1883")
 
 
 class Settings(_Table, frozen=True):
@@ -149,6 +154,7 @@ class Settings(_Table, frozen=True):
     picovoice: Picovoice
     folders: Folders
     privacy: Privacy
+    mqtt: Mqtt
     devices: dict[str, Device]
 
     def __post_init__(self) -> None:
@@ -170,16 +176,21 @@ class Settings(_Table, frozen=True):
     def used_pins(self) -> dict[str, int]:
         """By the setting that names each."""
         pins = {f"pins.{key}": pin for key, pin in msgspec.structs.asdict(self.pins).items()}
-        pins |= {f"devices.{name}": device.pin for name, device in self.devices.items()}
+        for name, device in self.devices.items():
+            parts = [".red", ".green", ".blue"] if device.rgb_pins else [""]
+            pins |= {f"devices.{name}{p}": pin for p, pin in zip(parts, device.pins, strict=False)}
         return {owner: pin for owner, pin in pins.items() if pin is not None}
 
     def _check_device_names(self) -> None:
         heard: dict[str, str] = {}
-        for name in self.devices:
+        for name, device in self.devices.items():
             try:
-                parse_phrase(name)
+                for phrase in (name, *filter(None, [device.room, device.measures])):
+                    parse_phrase(phrase)
             except ExpressionError as error:
                 raise ValueError(f"devices: {error}") from None
+            if device.topic and not self.mqtt.broker:
+                raise ValueError(f"devices.{name} has a topic, but mqtt.broker is not set")
             if heard.setdefault(letters(name), name) != name:
                 raise ValueError(f"devices '{heard[letters(name)]}' and '{name}' sound the same")
 

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -38,10 +39,34 @@ _MIGRATIONS = (
         words TEXT            -- and with it, until that expires
     );
     CREATE INDEX turns_with_words ON turns (time) WHERE words IS NOT NULL;
+    CREATE TABLE alerts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        duration INTEGER NOT NULL,  -- of a countdown, in seconds
+        due REAL,                   -- its end in Unix time, for after a restart of the machine
+        boot TEXT,
+        due_uptime REAL,            -- and by the uptime of that boot
+        paused REAL,                -- the seconds that it had left
+        local TEXT,                 -- or else the next local time, as ISO 8601
+        days TEXT NOT NULL          -- a digit for each day that it repeats on; Monday is 0
+    );
+    INSERT INTO alerts (kind, name, duration, due, days)
+        SELECT 'timer', name, duration, due, '' FROM timers;
+    DROP TABLE timers;
+    CREATE TABLE lists (name TEXT PRIMARY KEY);
+    CREATE TABLE items (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        list TEXT NOT NULL,
+        text TEXT NOT NULL,
+        key TEXT NOT NULL,  -- the same for "Eggs" and "an egg"
+        UNIQUE (list, key)
+    );
     """,
 )
 _NOT_UNDONE = ("turns",)
 _NOT_ERASED = ("preferences",)
+_inverse: ContextVar[list[str]] = ContextVar("inverse")
 
 
 class StoreError(DeskvoiceError):
@@ -53,7 +78,6 @@ class Store:
         """With no path, the state is scratch and lives in memory."""
         self._name = str(path or ":memory:")
         self._lock = threading.RLock()
-        self._recorder = threading.local()
         try:
             self._db = sqlite3.connect(self._name, isolation_level=None, check_same_thread=False)
             # Writes are rare, so the rollback journal costs little, and leaves no log of old text.
@@ -86,12 +110,12 @@ class Store:
 
     @contextmanager
     def recording(self) -> Iterator[list[str]]:
-        """Collects statements that, run last first, undo what this thread changes meanwhile."""
-        self._recorder.inverse = inverse = list[str]()
+        """Collects statements that, run last first, undo what is changed from here meanwhile."""
+        token = _inverse.set(inverse := list[str]())
         try:
             yield inverse
         finally:
-            del self._recorder.inverse
+            _inverse.reset(token)
 
     def erase(self) -> None:
         """All but the preferences. Rebuilding the file leaves no trace in its unused pages."""
@@ -123,7 +147,7 @@ class Store:
         return [name for (name,) in rows if name not in but and not name.startswith("sqlite_")]
 
     def _record_inverses(self) -> None:
-        self._db.create_function("record", 1, self._record)
+        self._db.create_function("record", 1, lambda statement: _inverse.get([]).append(statement))
         for table in self._tables(but=_NOT_UNDONE):
             columns = ["rowid", *(row[1] for row in self.run(f"PRAGMA table_info({table})"))]
             old = " || ',' || ".join(f"quote(old.{column})" for column in columns)
@@ -134,6 +158,3 @@ class Store:
                     f"CREATE TEMP TRIGGER {table}_{change} AFTER {change} ON {table} "
                     f"BEGIN SELECT record({inverse}); END"
                 )
-
-    def _record(self, statement: str) -> None:
-        getattr(self._recorder, "inverse", []).append(statement)

@@ -7,7 +7,17 @@ from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the deskvoice command sets it
 
-from benchmarks import accuracy, adapters, harness, latency, report, resources, wake
+from benchmarks import (
+    accuracy,
+    adapters,
+    harness,
+    knowledge,
+    latency,
+    report,
+    resources,
+    text,
+    wake,
+)
 
 SECTIONS = {
     section.__name__: section
@@ -24,6 +34,9 @@ SECTIONS = {
         accuracy.rooms,
         resources.slow_core,
         adapters.adapters,
+        text.sentences,
+        text.recordings,
+        knowledge.documents,
     )
 }
 RESULTS = Path(__file__).with_name("results.json")

@@ -16,6 +16,13 @@ context:
       - "check (the, my) [timer, timers]"
       - "[how long, how much time] (is) left"
       - "[how long, how much time] (is) left on (the, my) [timer, timers]"
+    timerAdd:
+      - "add $pv.TwoDigitInteger:minutes [minute, minutes] (to the timer)"
+      - "add $pv.TwoDigitInteger:seconds [second, seconds] (to the timer)"
+    timerPause:
+      - "pause (the, my) timer"
+    timerResume:
+      - "[resume, unpause, continue] (the, my) timer"
     timerCancel:
       - "@cancel (the, my) timer"
     timerCancelAll:
@@ -32,4 +39,4 @@ context:
       - "a quarter of an hour"
   macros:
     set: ["set", "start", "create", "make"]
-    cancel: ["cancel", "stop", "delete", "clear"]
+    cancel: ["cancel", "stop", "delete", "clear", "remove"]

@@ -32,10 +32,14 @@ def open_recording(path: Path) -> soundfile.SoundFile:
 
 
 def read_frames(path: Path) -> Iterator[Samples]:
+    return in_frames(read_blocks(path, RATE))
+
+
+def read_blocks(path: Path, rate: int) -> Iterator[Samples]:
     """Streams the file, so its length costs no memory."""
     with open_recording(path) as recording:
         try:
-            yield from in_frames(_resampled(recording))
+            yield from _resampled(recording, rate)
         except soundfile.SoundFileError:
             raise DeskvoiceError(f"{path}: the audio is damaged or cut short") from None
 
@@ -66,8 +70,8 @@ def to_samples(wave: NDArray[np.floating]) -> Samples:
     return np.asarray(np.clip(np.rint(np.nan_to_num(wave) * 32768), -32768, 32767), np.int16)
 
 
-def _resampled(recording: soundfile.SoundFile) -> Iterator[Samples]:
-    resampler = soxr.ResampleStream(recording.samplerate, RATE, 1)
+def _resampled(recording: soundfile.SoundFile, rate: int) -> Iterator[Samples]:
+    resampler = soxr.ResampleStream(recording.samplerate, rate, 1)
     while len(block := recording.read(65_536, "float32", always_2d=True)):
         yield to_samples(resampler.resample_chunk(block.mean(axis=1)))
     yield to_samples(resampler.resample_chunk(np.zeros(0, np.float32), last=True))

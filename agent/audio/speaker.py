@@ -47,10 +47,10 @@ class Speaker:
         while not self._closing:
             with playback.changed:
                 timeout = None if self._device else _RETRY
-                playback.changed.wait_for(lambda: playback.busy or self._closing, timeout)
+                playback.changed.wait_for(lambda: playback.running or self._closing, timeout)
             self._open()
             start, counted = time.monotonic(), 0
-            while playback.busy and not self._closing:
+            while playback.running and not self._closing:
                 self._write(playback.take(playback.played + _AHEAD - playback.taken))
                 with playback.changed:
                     playback.changed.wait(_TICK)

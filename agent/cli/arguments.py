@@ -75,6 +75,7 @@ def _add_device_commands(commands: Any) -> None:
     status = _command(commands, "status", "control:status", "show the service's state and troubles")
     for command in (doctor, status):
         command.add_argument("--json", action="store_true", help="print JSON")
+    _command(commands, "reload", "context:reload", "check the home's files, and then restart")
     _command(commands, "mute", "control:mute", "close the microphone, across restarts")
     _command(commands, "unmute", "control:unmute", "open it again")
 

@@ -12,8 +12,9 @@ from agent.assembly import Kit
 from agent.audio import OUTPUT_RATE, RATE
 from agent.audio.files import create_recording, in_frames
 from agent.cli.views import turn_view
+from agent.devices.spec import Device
 from agent.replay import Replay
-from agent.settings import Device, Pins, load_settings
+from agent.settings import Pins, load_settings
 
 _REQUESTS = (
     "set a timer for five minutes.",

@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from agent import paths
-from agent.contexts import load_registry
+from agent.configuration import Configuration
 from agent.errors import DeskvoiceError
 from agent.install import boot, data, service
 from agent.install.program import install_program
@@ -24,7 +24,7 @@ def install(arguments: Namespace) -> None:
     home = service_home if service_home.exists() else own_home
     settings = load_settings(home)
     # What would stop the service stops the installation, before anything has changed.
-    load_registry(home, settings)
+    Configuration(home).require_sound()
     service.grants(settings)
     install_program(system)
     service.create_user(system, owner)

@@ -1,6 +1,7 @@
 """`deskvoice run`."""
 
 import contextlib
+import itertools
 import signal
 import sys
 import threading
@@ -12,10 +13,11 @@ from agent import paths
 from agent.assembly import Kit
 from agent.audio.probe import sound_failure
 from agent.cli.views import service_view
+from agent.configuration import LAST_GOOD, Fault
 from agent.errors import DeskvoiceError
 from agent.service.appliance import Appliance, running
 from agent.service.systemd import Notifier
-from agent.settings import load_settings
+from agent.settings import FILE_NAME, load_settings
 
 _NEEDS_MENDING = 78  # EX_CONFIG: the unit does not restart on it
 _TIDY_EVERY = 300.0  # seconds
@@ -29,8 +31,9 @@ def run(arguments: Namespace) -> int:
     if sys.stdin and sys.stdin.isatty():
         threading.Thread(target=_tap_on_enter, args=[taps], daemon=True).start()
     try:
-        while True:
-            _serve(systemd, taps)
+        for count in itertools.count():
+            _serve(systemd, taps, first_start=not count)
+        return 0
     except DeskvoiceError as error:
         if not systemd.supervised:
             raise
@@ -46,10 +49,10 @@ def run(arguments: Namespace) -> int:
         systemd.send(STOPPING=1)
 
 
-def _serve(systemd: Notifier, taps: list[Callable[[], None]]) -> None:
+def _serve(systemd: Notifier, taps: list[Callable[[], None]], first_start: bool) -> None:
     """Until a client asks for a restart."""
-    kit = Kit(paths.home())
-    with contextlib.closing(kit), running(kit, service_view().show) as appliance:
+    with contextlib.ExitStack() as stack:
+        kit, appliance = _start(stack, first_start)
         taps[:] = [appliance.runtime.tap]
         kit.health.watch(lambda: systemd.send(STATUS=_summary(appliance)))
         appliance.runtime.watchers.append(lambda _: systemd.send(STATUS=_summary(appliance)))
@@ -62,6 +65,27 @@ def _serve(systemd: Notifier, taps: list[Callable[[], None]]) -> None:
             if time.monotonic() - tidied >= _TIDY_EVERY:
                 tidied = time.monotonic()
                 appliance.tidy()
+
+
+def _start(stack: contextlib.ExitStack, first_start: bool) -> tuple[Kit, Appliance]:
+    """Settings can be well formed and still not work, as when they name a model not to be had."""
+    home = paths.home()
+
+    def start(kit: Kit) -> tuple[Kit, Appliance]:
+        stack.enter_context(contextlib.closing(kit))
+        return kit, stack.enter_context(running(kit, service_view().show, first_start=first_start))
+
+    kit = Kit(home)
+    try:
+        return start(kit)
+    except DeskvoiceError as error:
+        kept = home / LAST_GOOD
+        if not kept.exists() or (earlier := load_settings(kept)) == kit.settings:
+            raise
+        stack.close()
+        kit = Kit(home, settings=earlier)
+        kit.health.report(FILE_NAME, str(Fault(str(error), replaced=True)))
+        return start(kit)
 
 
 def _summary(appliance: Appliance) -> str:

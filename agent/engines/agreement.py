@@ -41,6 +41,10 @@ def adds_meaning(transcript: str, sentence: str) -> bool:
     return False
 
 
+def negates(transcript: str) -> bool:
+    return bool(_NEGATIONS.intersection(spoken(transcript).split()))
+
+
 def sounds_the_same(transcript: str, sentence: str) -> bool:
     """As "sweeteners" does for "sweetener" at the end of a long order, but not "van" for "fan"."""
     heard, meant = ("".join(map(_sounds, spoken(text).split())) for text in (transcript, sentence))

@@ -14,6 +14,7 @@ from agent.grammar.syntax import Element, Rule
 from agent.language.words import Word, split
 
 MAX_FREE_WORDS = 30
+_MAX_TRAILS = 8
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,11 @@ class _Trail(NamedTuple):
     free_words: int
     steps: tuple[_Step, ...]
 
+    @property
+    def looseness(self) -> tuple[int, ...]:
+        """Among equals, free text that ends sooner leaves more for a stricter reader after it."""
+        return self.free_words, *(len(step.value) for step in self.steps if step.free)
+
 
 class Grammar:
     def __init__(self, rules: Iterable[Rule]) -> None:
@@ -135,22 +141,26 @@ class Grammar:
         """Whether more words could turn this sentence into another."""
         reached = self._read(_spoken_words(sentence), sentence)
         return any(
-            junction.endings and (junction.places or trail.steps[-1].free)
-            for junction, trail in reached.items()
+            junction.endings and (junction.places or trails[0].steps[-1].free)
+            for junction, trails in reached.items()
         )
 
-    def _read(self, words: Sequence[Word], text: str) -> dict[Junction, _Trail]:
-        """The best trail to each junction that all the words lead to."""
-        reached: list[dict[Junction, _Trail]] = [{self.root: _Trail(0, ())}]
+    def _read(self, words: Sequence[Word], text: str) -> dict[Junction, list[_Trail]]:
+        """The trails to each junction that all the words lead to.
+
+        Free text may end at any word, and only its reader knows where, so a few ways are kept.
+        """
+        reached: list[dict[Junction, list[_Trail]]] = [{self.root: [_Trail(0, ())]}]
         reached += [{} for _ in words]
-        for start, trails in enumerate(reached):
-            for junction, trail in trails.items():
+        for start, arrivals in enumerate(reached):
+            for junction, trails in arrivals.items():
                 for place in junction.places:
                     for end, step in _phrases_at(place, words, start, text):
-                        free_words = trail.free_words + step.free * (end - start)
-                        rival = reached[end].get(place.target)
-                        if rival is None or free_words < rival.free_words:
-                            reached[end][place.target] = _Trail(free_words, (*trail.steps, step))
+                        rivals = reached[end].setdefault(place.target, [])
+                        for trail in trails[: _MAX_TRAILS - len(rivals)]:
+                            free_words = trail.free_words + step.free * (end - start)
+                            if free_words or all(each.free_words for each in rivals):
+                                rivals.append(_Trail(free_words, (*trail.steps, step)))
         return reached[-1]
 
 
@@ -183,13 +193,15 @@ def _spoken_words(text: str) -> list[Word]:
     return words
 
 
-def _matches(reached: dict[Junction, _Trail]) -> list[Match]:
+def _matches(reached: dict[Junction, list[_Trail]]) -> list[Match]:
+    ends = [
+        (trail, rule) for end, trails in reached.items() for rule in end.endings for trail in trails
+    ]
     return [
         Match(
             rule.intent,
             {step.slot: step.value for step in trail.steps if step.slot},
             " ".join(step.phrase for step in trail.steps),
         )
-        for junction, trail in sorted(reached.items(), key=lambda item: item[1].free_words)
-        for rule in junction.endings
+        for trail, rule in sorted(ends, key=lambda each: each[0].looseness)
     ]

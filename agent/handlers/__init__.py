@@ -1,11 +1,31 @@
 """One module for each family of commands: the only code that changes the world."""
 
-from agent.handlers import clock, device, docs, memory, system, timer, volume
+from types import ModuleType
+
+from agent.handlers import (
+    alarm,
+    clock,
+    convert,
+    device,
+    docs,
+    lists,
+    math,
+    media,
+    memory,
+    reminder,
+    system,
+    timer,
+    volume,
+)
 from agent.orchestrator.handler import Handler
 
-HANDLERS = [
-    value
-    for family in (timer, clock, volume, device, memory, docs, system)
-    for value in vars(family).values()
-    if isinstance(value, Handler)
-]
+
+def declared_in(module: ModuleType) -> list[Handler]:
+    return [value for value in vars(module).values() if isinstance(value, Handler)]
+
+
+_FAMILIES = (
+    *(timer, alarm, reminder, clock, lists, math, convert),
+    *(volume, device, media, memory, docs, system),
+)
+HANDLERS = [each for family in _FAMILIES for each in declared_in(family)]

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agent.clock import Clock
 from agent.orchestrator.decisions import Call
@@ -25,6 +25,14 @@ class Deeds:
         self._store = store
         self._clock = clock
         self._deeds: deque[_Deed] = deque(maxlen=_KEPT)
+        self._said_in = 0
+        self.last_said = ""
+
+    def overhear(self, event: dict[str, Any]) -> None:
+        """Keeps the words of the latest turn that had any."""
+        if event["event"] == "say":
+            before = self.last_said * (event["turn"] == self._said_in)
+            self._said_in, self.last_said = event["turn"], f"{before} {event['text']}".strip()
 
     def perform(self, world: object, call: Call) -> Done:
         with self._store.recording() as inverse:

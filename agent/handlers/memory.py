@@ -1,7 +1,9 @@
 """Facts to keep, and to find again."""
 
+import shutil
 from typing import Annotated
 
+from agent.handlers import cues
 from agent.handlers.world import World
 from agent.knowledge.memories import MAX_MEMORIES, Memory
 from agent.language.person import as_you
@@ -13,6 +15,7 @@ _ANSWERS = 0.92  # an open question, which would otherwise go to the LLM
 _AS_GOOD = 0.15
 _RECENT = 120  # seconds for which "that" can mean a memory
 _MOST_LISTED = 5
+_UNTOLD = "You haven't told me anything about that."
 
 
 def _read_fact(words: str, world: World) -> str:
@@ -21,6 +24,13 @@ def _read_fact(words: str, world: World) -> str:
     return words
 
 
+def _read_known(words: str, world: World) -> str:
+    if not _best(world, words):
+        raise DeclinedError(_UNTOLD)
+    return words
+
+
+Known = Annotated[str, Slot("Forget about what?", _read_known, free=True)]
 Fact = Annotated[str, Slot("What shall I remember?", _read_fact, free=True)]
 Subject = Annotated[str, Slot("About what?", free=True)]
 
@@ -54,12 +64,17 @@ def remember(world: World, fact: Fact) -> str:
 def recall(world: World, about: Subject) -> str:
     """Tell what it was told about something."""
     if not (found := _best(world, about)):
-        raise DeclinedError("You haven't told me anything about that.")
+        raise DeclinedError(_UNTOLD)
     world.memories.mention(found[0])
     return f"You told me that {', and before that, that '.join(as_you(m.text) for m in found[:2])}."
 
 
-@handler("memory.list", Effect.READ, examples=["what have I asked you to remember"])
+@handler(
+    "memory.list",
+    Effect.READ,
+    cues=[cues.TELL, "remember|memories"],
+    examples=["what have I asked you to remember"],
+)
 def list_memories(world: World) -> str:
     """Tell the latest memories."""
     if not (found := world.memories.newest(_MOST_LISTED)):
@@ -76,13 +91,13 @@ def list_memories(world: World) -> str:
     follow_ups=["[forget, delete] [that, it]"],
     question="Forget about {about}?",
 )
-def forget(world: World, about: Subject = "") -> str:
+def forget(world: World, about: Known = "") -> str:
     """Forget one fact: the one about something, or else the one just mentioned."""
     found = _best(world, about) if about else world.memories.just_mentioned(_RECENT)
     if not (found or about):
         raise UnclearError("about", "Forget about what?")
     if not found:
-        raise DeclinedError("You haven't told me anything about that.")
+        raise DeclinedError(_UNTOLD)
     best = max(found, key=lambda each: each.score)
     world.memories.remove(best.id)
     return f"I've forgotten that {as_you(best.text)}."
@@ -97,6 +112,8 @@ def erase(world: World) -> Done:
     """Erase all that it has been told."""
     world.documents.erase()
     world.store.erase()
+    if world.exports:
+        shutil.rmtree(world.exports, ignore_errors=True)
     return Done("It's all erased.", quiets=True, erased=True)
 
 

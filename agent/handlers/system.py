@@ -1,12 +1,18 @@
 """Commands about the device itself."""
 
 from agent.handlers.world import World
-from agent.orchestrator.handler import Done, Effect, handler
+from agent.hardware import vitals
+from agent.language.durations import say_list
+from agent.orchestrator.handler import DeclinedError, Done, Effect, handler
+
+_POWER_OFF_AFTER = 3.0  # seconds, for the reply to be heard
 
 
 @handler("system.stop", Effect.READ, answers_ring=True)
 def stop(world: World) -> Done:
-    """End the turn in silence. Opening it has already stopped whatever was being said."""
+    """Stop the ringing, or else the music. Opening the turn has already stopped any reply."""
+    if world.alerts.since_ring() > 10:
+        world.player.pause()
     return Done("", quiets=True)
 
 
@@ -20,3 +26,70 @@ def stop(world: World) -> Done:
 def undo(world: World) -> str:
     """Undo the last change."""
     return f"I've undone this: {world.deeds.undo()}"
+
+
+@handler(
+    "system.repeat",
+    Effect.READ,
+    cues=["repeat|again|one more time|did you (?:just )?say"],
+    examples=["say it one more time", "what did you just say", "repeat the last thing you said"],
+)
+def repeat(world: World) -> str:
+    """Say the last reply again."""
+    return world.deeds.last_said or "I haven't said anything."
+
+
+@handler(
+    "system.help",
+    Effect.READ,
+    cues=["what", "can i (?:ask|say)|can you (?:do|help)|able to"],
+    examples=["what kinds of things can I ask you", "what are you able to help me with"],
+)
+def tell_abilities(world: World) -> str:
+    """Tell what the device can do."""
+    lights = ["switch your devices"] * bool(world.settings.devices)
+    able = [
+        "set timers, alarms and reminders",
+        "keep lists",
+        "remember things",
+        "do sums and conversions",
+        "play your music",
+        *lights,
+    ]
+    return f"I can {say_list([*able, 'answer questions'])}."
+
+
+@handler(
+    "system.health",
+    Effect.READ,
+    cues=["your (?:processor|temperature|ip|address|health|status)|disk space"],
+    examples=["how hot is your processor", "how much disk space is left", "what's your IP address"],
+)
+def tell_health(world: World) -> str:
+    """Tell the processor's temperature, the free disk space, the address and any trouble."""
+    troubled = list(world.health.troubles)
+    parts = [f"There's trouble with: {say_list(troubled)}." if troubled else "All is well."]
+    if (celsius := vitals.temperature()) is not None:
+        us = world.settings.units == "us"
+        parts.append(f"I'm at {celsius * 1.8 + 32:.0f}°F." if us else f"I'm at {celsius:.0f}°C.")
+    parts.append(f"The disk has {vitals.free_gigabytes(world.home):.1f} gigabytes free.")
+    address = vitals.address()
+    spelled = address and " dot ".join(address.split("."))
+    return " ".join([*parts, f"My address is {spelled}." if address else "I'm on no network."])
+
+
+@handler("system.mute", Effect.REVERSIBLE)
+def mute(world: World) -> Done:
+    """Close the microphone."""
+    world.controls.mute(True)
+    how = "hold the button" if world.settings.pins.button is not None else "run deskvoice unmute"
+    return Done(f"Muted. To unmute, {how}.", undo=lambda: world.controls.mute(False))
+
+
+@handler("system.shut_down", Effect.CONSEQUENTIAL, question="Shut down, and turn the power off?")
+def shut_down(world: World) -> str:
+    """Power the device off."""
+    if (power_off := world.controls.power_off) is None:
+        raise DeclinedError("I can shut down only as an installed service.")
+    world.clock.call_at(world.clock.now() + _POWER_OFF_AFTER, power_off)
+    return "Shutting down."

@@ -1,153 +1,204 @@
-"""Timers. Each is stored before it is acknowledged, and removed only once it has been announced."""
+"""Timers."""
 
+import contextlib
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
-from msgspec import Meta
-
+from agent.handlers import cues
+from agent.handlers.slots import LONGEST, MOST_LISTED, Duration, Name, count, read_name, say_some
 from agent.handlers.world import World
-from agent.language.durations import read_duration, say_duration, say_list
+from agent.language.durations import read_duration, say_duration
 from agent.language.words import letters, spoken
-from agent.orchestrator.handler import DeclinedError, Effect, Slot, UnclearError, handler
-from agent.runtime.announcements import Notice
+from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
+from agent.schedule.alerts import Alert
 
-_LONGEST = 7 * 86_400
-_MAX_NAME_WORDS = 5
-_LATE = 60  # seconds past due, after which a timer is reported as missed
-_MOST_LISTED = 5
+Which = Annotated[str, Slot(read=read_name, free=True)]  # a timer's name or length
 
 
-class Timer(NamedTuple):
-    id: int
-    name: str
-    duration: int
-    due: float
-
-    @property
-    def label(self) -> str:
-        return f"{self.name or say_duration(self.duration, adjective=True)} timer"
-
-
-def _read_duration(words: str, world: World) -> int:
-    seconds = read_duration(spoken(words).removeprefix("for "))
-    if not 1 <= seconds <= _LONGEST:
-        raise DeclinedError(f"A timer can run for 1 second to {say_duration(_LONGEST)}.")
-    return seconds
-
-
-def _read_name(words: str, world: World) -> str:
-    if not 1 <= len(spoken(words).split()) <= _MAX_NAME_WORDS:
-        raise ValueError("not a timer's name")
-    return words
-
-
-Duration = Annotated[
-    int,
-    Meta(ge=1, le=_LONGEST, description="seconds"),
-    Slot("For how long?", _read_duration, units=("hours", "minutes", "seconds")),
-]
-Name = Annotated[str, Slot(read=_read_name)]
+def _named(*forms: str) -> list[str]:
+    """Each form, with its braces standing for the ways to name a timer."""
+    names = "(the, my) $text:name timer", "(the, my) timer [called, named, for] $text:name"
+    return [form.format(name) for form in forms for name in names]
 
 
 @handler(
     "timer.set",
     Effect.REVERSIBLE,
+    cues=[
+        rf"(?:{cues.MAKE}) .*(?:timer|countdown)|"
+        "timer .*(?:set|for)|count down|^timer$|^time .+|(?:know|me) (?:when|once|in|after)"
+    ],
     patterns=[
-        "(@set) (a, an, the) timer (for) $text:duration",
-        "(@set) (a, an, the) timer (for) $text:duration [called, named] $text:name",
-        "(@set) (a, an, the) timer [called, named] $text:name for $text:duration",
+        "(@set) (a, an, the) timer (for, to, of) $text:duration",
+        "(@set) (a, an, the) timer (for) $text:duration [called, named, labelled, for] $text:name",
+        "(@set) (a, an, the) timer [called, named, for] $text:name for $text:duration",
         "(@set) (a, an) $text:duration timer",
-        "(@set) (a, an) $text:duration timer [called, named] $text:name",
+        "(@set) (a, an) $text:duration timer [called, named, labelled, for] $text:name",
+        "@set (a, an, the) $text:name timer for $text:duration",
+        "@set (a, an) $text:duration $text:name timer",
+        "@set (a, an, the) timer [called, named, for the, for my] $text:name",
+        "@set $text:duration [for, on] $text:name",
+    ],
+    examples=[
+        "set up a new timer",
+        "I need a 20 minute timer started",
+        "help me get a timer going for 3 minutes",
+        "put 10 minutes on the timer",
+        "begin a countdown of 45 seconds",
+        "count down from 2 minutes",
+        "the timer should be set to go off after 15 minutes",
+        "give me a timer that will ring in 5 minutes from now",
+        "let me know when 10 minutes have passed",
+        "tell me when it has been 8 minutes",
+        "time me for 1 hour",
+        "alert me once 5 minutes is up",
+    ],
+    question=lambda world, duration, name: f"Set a timer for {say_duration(duration)}?",
+)
+def set_timer(world: World, duration: Duration, name: Name = "") -> Done:
+    """Start a timer."""
+    world.alerts.count_down("timer", name, duration)
+    text = f"{f'{name} timer' if name else 'Timer'} set, for {say_duration(duration)}."
+    return Done(text, {"name": name or say_duration(duration)})
+
+
+@handler(
+    "timer.status",
+    Effect.READ,
+    cues=[cues.TELL, "timers?|left|remaining"],
+    patterns=_named("[how long, how much time] (is) left on {}", "check {}"),
+    follow_ups=["how [long, much] (time) (is) left on [it, that]", "how much longer"],
+    examples=[
+        "how much longer until the timer goes off",
+        "what's the time remaining on my timers",
+        "when will the timer be done",
+        "is there a timer still running",
+        "how many minutes are left",
     ],
 )
-def set_timer(world: World, duration: Duration, name: Name = "") -> str:
-    """Start a timer."""
-    due = world.clock.wall() + duration
-    world.store.run("INSERT INTO timers VALUES (NULL, ?, ?, ?)", name, duration, due)
-    return f"{f'{name} timer' if name else 'Timer'} set, for {say_duration(duration)}."
-
-
-@handler("timer.status", Effect.READ)
-def tell_timers(world: World) -> str:
+def tell_timers(world: World, name: Which = "") -> Done:
     """Tell how long the timers have left."""
-    timers = running(world)
-    sentences = []
-    for timer in timers[:_MOST_LISTED]:
-        left = math.ceil(timer.due - world.clock.wall())
-        state = f"has {say_duration(left)} left" if left > 0 else "is done"
-        sentences.append(f"Your {timer.label} {state}.")
-    if len(timers) > _MOST_LISTED:
-        sentences.append(f"That's {_MOST_LISTED} of {len(timers)}.")
-    return " ".join(sentences) or "You have no timers."
+    timers = _find(world, name)
+    text = " ".join(f"Your {timer.label} {_state(timer)}." for timer in timers[:MOST_LISTED])
+    return Done(text + f" That's {MOST_LISTED} of {len(timers)}." * (len(timers) > MOST_LISTED))
+
+
+@handler(
+    "timer.add",
+    Effect.REVERSIBLE,
+    cues=["add|another|more|longer|extend|extra", "timer"],
+    patterns=[
+        "add $text:duration (to the timer, to my timer)",
+        "extend (the, my) timer [by, for] $text:duration",
+        *_named("add $text:duration to {}", "extend {} by $text:duration"),
+    ],
+    follow_ups=["[add, extend it by, give it] $text:duration (to it, to that)"],
+    examples=["put another 2 minutes on the timer", "make the timer 5 minutes longer"],
+)
+def add_time(world: World, duration: Duration, name: Which = "") -> Done:
+    """Add time to a timer."""
+    timer = _one(_find(world, name))
+    if (left := max(timer.left, 0) + duration) > LONGEST:
+        raise DeclinedError(f"A timer can run for {say_duration(LONGEST)} at most.")
+    world.alerts.adjust(timer, left, paused=timer.paused)
+    longer = timer.name or say_duration(timer.duration + round(left - timer.left))
+    text = f"Added {say_duration(duration)}, so it has {say_duration(math.ceil(left))} left."
+    return Done(text, {"name": longer}, quiets=timer.left <= 0)
+
+
+@handler(
+    "timer.pause",
+    Effect.REVERSIBLE,
+    cues=["pause|hold|freeze", "timer"],
+    patterns=_named("pause {}"),
+    follow_ups=["pause (it, that)"],
+    examples=["put the timer on hold", "freeze my timer for a moment"],
+)
+def pause_timer(world: World, name: Which = "") -> Done:
+    """Pause a timer."""
+    timer = _one([each for each in _find(world, name) if not each.paused and each.left > 0])
+    world.alerts.adjust(timer, timer.left, paused=True)
+    return Done(f"Paused the {timer.label}.", _subject(timer))
+
+
+@handler(
+    "timer.resume",
+    Effect.REVERSIBLE,
+    cues=["resume|unpause|carry on|back up|continue", "timer"],
+    patterns=_named("[resume, unpause, continue] {}"),
+    follow_ups=["[resume, unpause, continue] (it, that)"],
+    examples=["carry on with the timer", "start the timer back up again"],
+)
+def resume_timer(world: World, name: Which = "") -> Done:
+    """Let a paused timer run again."""
+    timer = _one([each for each in _find(world, name) if each.paused])
+    world.alerts.adjust(timer, timer.left, paused=False)
+    return Done(f"Resumed, with {say_duration(math.ceil(timer.left))} left.", _subject(timer))
 
 
 @handler(
     "timer.cancel",
     Effect.REVERSIBLE,
-    patterns=[
-        "@cancel (the, my) $text:name timer",
-        "@cancel (the, my) timer [called, named, for] $text:name",
-    ],
+    cues=[cues.CANCEL, "timer|countdown"],
+    patterns=_named("@cancel {}"),
+    follow_ups=["[cancel, delete, remove] [it, that, that one]"],
+    examples=["get rid of the timer", "switch off my timer", "end the countdown"],
 )
-def cancel_timer(world: World, name: Name = "") -> str:
+def cancel_timer(world: World, name: Which = "") -> Done:
     """Cancel the timer with that name or length, or the only one."""
-    timers = [timer for timer in running(world) if not name or _is_meant(timer, name)]
+    if not name and world.alerts.just_rang("timer"):  # and not some other that is running
+        return Done("", quiets=True)
+    timer = _one(_find(world, name))
+    world.alerts.remove([timer])
+    return Done(f"Cancelled the {timer.label}.", _subject(timer), quiets=timer.left <= 0)
+
+
+@handler(
+    "timer.cancel_all",
+    Effect.REVERSIBLE,
+    cues=[cues.CANCEL, "timers|every timer"],
+    examples=["get rid of every timer"],
+)
+def cancel_timers(world: World) -> Done:
+    """Cancel every timer."""
+    world.alerts.remove(timers := _find(world, ""))
+    return Done(f"Cancelled {count(len(timers), 'timer')}.", quiets=timers[0].left <= 0)
+
+
+def _find(world: World, name: str) -> list[Alert]:
+    timers = [each for each in world.alerts.all("timer") if not name or _is_meant(each, name)]
     if not timers:
         raise DeclinedError("You have no such timer." if name else "You have no timers.")
-    labels = list(dict.fromkeys(f"the {timer.label}" for timer in timers))
-    if len(labels) > 1:
-        raise UnclearError("name", f"Which one: {say_list(labels[:_MOST_LISTED], 'or')}?")
-    forget(world, timers[-1])
-    return f"Cancelled the {timers[-1].label}."
+    return timers
 
 
-@handler("timer.cancel_all", Effect.REVERSIBLE)
-def cancel_timers(world: World) -> str:
-    """Cancel every timer."""
-    count = len(world.store.run("DELETE FROM timers RETURNING id"))
-    return f"Cancelled {count} timer{'s' * (count > 1)}." if count else "You have no timers."
+def _one(timers: list[Alert]) -> Alert:
+    """Of several that are called the same, the newest."""
+    if not timers:
+        raise DeclinedError("You have no such timer.")
+    if len(labels := list(dict.fromkeys(f"the {timer.label}" for timer in timers))) > 1:
+        raise UnclearError("name", f"Which one: {say_some(labels, 'or')}?")
+    return max(timers)
 
 
-def running(world: World) -> list[Timer]:
-    """Soonest first."""
-    rows = world.store.run("SELECT id, name, duration, due FROM timers ORDER BY due")
-    return [Timer(*row) for row in rows]
-
-
-def forget(world: World, timer: Timer) -> None:
-    world.store.run("DELETE FROM timers WHERE id = ? AND due = ?", timer.id, timer.due)
-
-
-def _is_meant(timer: Timer, words: str) -> bool:
+def _is_meant(timer: Alert, words: str) -> bool:
     said = spoken(words).removeprefix("the ").removesuffix(" timer")
-    if letters(timer.name) == letters(said):
-        return True
-    try:
-        return read_duration(said.removesuffix(" one")) == timer.duration
-    except ValueError:
-        return letters(timer.name) == letters(said.removesuffix(" one"))
+    with contextlib.suppress(ValueError):
+        if read_duration(said.removesuffix(" one")) == timer.duration:
+            return True
+    return letters(timer.name) in (letters(said), letters(said.removesuffix(" one")))
 
 
-class TimerAgenda:
-    """Tells the runtime when to speak up, and what to say."""
+def _subject(timer: Alert) -> dict[str, str]:
+    return {"name": timer.name or say_duration(timer.duration)}
 
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self._announced: set[Timer] = set()  # so that none rings twice if it cannot be removed
 
-    def wait(self) -> float | None:
-        return next((timer.due - self._world.clock.wall() for timer in self._waiting()), None)
-
-    def take_due(self) -> list[Notice]:
-        now = self._world.clock.wall()
-        due = [timer for timer in self._waiting() if timer.due <= now]
-        self._announced.update(due)
-        return [Notice(f"Your {timer.label} is done.", "alarm", timer) for timer in due]
-
-    def settle(self, notice: Notice, heard: bool) -> None:
-        if isinstance(notice.key, Timer):
-            forget(self._world, notice.key)
-            self._announced.remove(notice.key)
-
-    def _waiting(self) -> list[Timer]:
-        return [timer for timer in running(self._world) if timer not in self._announced]
+def _state(timer: Alert) -> str:
+    left = f"{say_duration(math.ceil(max(timer.left, 0)))} left"
+    return (
+        "is done"
+        if timer.left <= 0
+        else f"is paused, with {left}"
+        if timer.paused
+        else f"has {left}"
+    )

@@ -1,49 +1,109 @@
-"""How loudly the device speaks."""
+"""How loudly the device speaks and plays."""
 
 from typing import Annotated
 
-from msgspec import Meta
-
+from agent.handlers import cues
+from agent.handlers.slots import Level, read_percent
 from agent.handlers.world import World
-from agent.language.durations import read_whole_number
-from agent.language.words import spoken
-from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, handler
+from agent.orchestrator.handler import Done, Effect, Slot, handler
 
 _STEP = 10
+_SOUND = "volume|sound|audio|speakers?|voice|music"
+
+Step = Annotated[int, Slot(read=read_percent, after=("by",))]
 
 
-def _read_level(words: str, world: World) -> int:
-    said = spoken(words)
-    level = read_whole_number(said.removesuffix(" percent"))
-    if level > 100:
-        raise DeclinedError("The volume goes up to 100 percent.")
-    # People who say "volume five" mean five out of ten, not all but silent.
-    return level * 10 if level <= 10 and not said.endswith("percent") else level
-
-
-Level = Annotated[int, Meta(ge=0, le=100), Slot("To what level?", _read_level)]
-
-
-@handler("volume.set", Effect.REVERSIBLE, patterns=["(@set) (the) volume (to, at) $text:level"])
+@handler(
+    "volume.set",
+    Effect.REVERSIBLE,
+    cues=["volume|sound level", "set|adjust|change|at|to|of|level|on|max|maximum|full"],
+    patterns=[
+        "(@set, increase, decrease, raise, lower, reduce, turn up, turn down) (the, your) volume "
+        "(up, down) (to, at) (level) $text:level"
+    ],
+    examples=[
+        "I want your volume to be at level 4",
+        "put the speaker volume on the maximum setting",
+        "a sound level of 6 would be good",
+        "adjust the volume",
+        "go to volume 5 and keep it there",
+    ],
+    question="Set the volume to {level} percent?",
+)
 def set_volume(world: World, level: Level) -> Done:
     """Set the volume, in percent."""
     return _change(world, level)
 
 
-@handler("volume.up", Effect.REVERSIBLE)
-def turn_up(world: World) -> Done:
-    """Speak louder."""
-    return _change(world, min(100, world.volume.level + _STEP))
+@handler(
+    "volume.up",
+    Effect.REVERSIBLE,
+    cues=[
+        rf"louder|turn it up|more loudly|too (?:quiet|soft|low)|cant hear|"
+        rf"(?:{cues.MORE}) .*(?:{_SOUND})|(?:{_SOUND}) .*(?:{cues.MORE})"
+    ],
+    examples=[
+        "turn up your speaker volume a little bit",
+        "I want the volume increased",
+        "make the sound much louder",
+        "talk more loudly",
+        "turn it up a bit",
+        "raise your voice by 20 percent",
+        "pump the music volume up higher",
+        "it's too quiet, boost the audio level",
+        "I can't hear you",
+    ],
+    question="Turn the volume up?",
+)
+def turn_up(world: World, by: Step = _STEP) -> Done:
+    """Be louder."""
+    return _change(world, min(100, world.volume.level + by))
 
 
-@handler("volume.down", Effect.REVERSIBLE)
-def turn_down(world: World) -> Done:
-    """Speak more quietly, though never inaudibly."""
+@handler(
+    "volume.down",
+    Effect.REVERSIBLE,
+    cues=[
+        rf"quieter|it down|softer|quietly|softly|too loud|less loud|"
+        rf"(?:{cues.LESS}) .*(?:{_SOUND})|(?:{_SOUND}) .*(?:{cues.LESS})"
+    ],
+    examples=[
+        "turn down your speaker volume a little bit",
+        "I want the volume lowered or decreased",
+        "make the sound much quieter",
+        "talk more softly",
+        "keep it down",
+        "lower your voice by 20 percent",
+        "bring the music volume down on the speakers",
+        "it's too loud, reduce the audio level",
+        "be softer and less loud",
+    ],
+    question="Turn the volume down?",
+)
+def turn_down(world: World, by: Step = _STEP) -> Done:
+    """Be quieter, though never inaudible."""
     level = world.volume.level
-    return _change(world, max(level - _STEP, min(level, _STEP)))
+    return _change(world, max(level - by, min(level, _STEP)))
 
 
-@handler("volume.status", Effect.READ)
+@handler(
+    "volume.off",
+    Effect.REVERSIBLE,
+    cues=["mute|off|silence", _SOUND],
+    examples=["mute the speaker", "turn off all sound from the speakers", "mute the volume"],
+    question="Turn the sound off?",
+)
+def turn_off(world: World) -> Done:
+    """Make no sound but alarms."""
+    return _change(world, 0)
+
+
+@handler(
+    "volume.status",
+    Effect.READ,
+    cues=["what|whats|how loud", "volume"],
+    examples=["how loud is the volume set at the moment"],
+)
 def tell_volume(world: World) -> str:
     """Tell the volume."""
     return f"The volume is {world.volume.level} percent."

@@ -1,28 +1,45 @@
 """What a handler may read and change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from pathlib import Path
 
+from agent.audio.player import Player
 from agent.clock import Clock
+from agent.devices.house import House
 from agent.handlers.deeds import Deeds
-from agent.hardware.outputs import Outputs
 from agent.hardware.volume import Volume
+from agent.health import Health
 from agent.knowledge.documents import Documents
 from agent.knowledge.memories import Memories
+from agent.schedule.alerts import Alerts
+from agent.schedule.civil import CivilTime
 from agent.settings import Settings
 from agent.store import Store
+
+
+@dataclass
+class Controls:
+    """The appliance puts its own here."""
+
+    mute: Callable[[bool], None]
+    power_off: Callable[[], None] | None = None
 
 
 @dataclass(frozen=True)
 class World:
     settings: Settings
+    home: Path
+    exports: Path | None  # None on scratch state
     clock: Clock
+    time: CivilTime
     store: Store
-    volume: Volume
-    outputs: Outputs
     deeds: Deeds
+    alerts: Alerts
     memories: Memories
     documents: Documents
-
-    def local_time(self) -> datetime:
-        return datetime.fromtimestamp(self.clock.wall(), self.settings.zone)
+    house: House
+    volume: Volume
+    player: Player
+    health: Health
+    controls: Controls

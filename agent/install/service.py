@@ -13,6 +13,7 @@ from agent.settings import FIRMWARE, Settings
 
 UNIT = "deskvoice.service"
 UNIT_FILE = Path("/etc/systemd/system", UNIT)
+_UNITS = [UNIT_FILE, *(UNIT_FILE.with_name(f"deskvoice-poweroff.{k}") for k in ("path", "service"))]
 _DROP_IN = Path(f"{UNIT_FILE}.d/50-install.conf")
 _USERS = Path("/etc/sysusers.d/deskvoice.conf")
 _RULES = Path("/etc/udev/rules.d/99-deskvoice.rules")
@@ -30,7 +31,8 @@ def create_user(system: System, owner: str | None) -> None:
 def install_service(system: System, settings: Settings) -> None:
     system.write(_LAUNCHER, f'#!/bin/sh\nexec {PREFIX}/bin/python -P -m agent "$@"\n', 0o755)
     system.write(_RULES, (FIRMWARE / _RULES.name).read_text())
-    system.write(UNIT_FILE, (paths.SHIPPED / "systemd" / UNIT).read_text())
+    for unit in _UNITS:
+        system.write(unit, (paths.SHIPPED / "systemd" / unit.name).read_text())
     if (mixer := _mixer_script(settings)).exists():
         system.write(_MIXER, mixer.read_text())
     lines = ["# Made from the settings by `deskvoice install`.", "[Service]", *grants(settings)]
@@ -47,7 +49,7 @@ def remove_service(system: System) -> None:
     """The user stays, since it owns the data that stays."""
     if system.path(UNIT_FILE).exists():
         system.systemctl("disable", *["--now"] * system.live, UNIT)
-    for path in (_DROP_IN, UNIT_FILE, _RULES, _USERS, _MIXER, _LAUNCHER, PREFIX):
+    for path in (_DROP_IN, *_UNITS, _RULES, _USERS, _MIXER, _LAUNCHER, PREFIX):
         system.remove(path)
     if system.live:
         system.systemctl("daemon-reload")

@@ -13,7 +13,17 @@ FILLERS = ("um", "uh", "er")
 CLOSINGS = ("please", "thanks", "thank you", "for me")
 
 _FILLER = re.compile(r"\b(?:u+[mh]+|erm?|hmm+)\b[,.]*", re.IGNORECASE)
-_ANY_OPENING = "|".join(OPENINGS).replace("'", ".?")
+# In text, these too. Speech-to-intent has enough to listen for without them.
+_LONG_OPENINGS = (
+    *("go ahead and", "be willing to", "be able to", "are you able to", "let's", "I'd like to"),
+    *(
+        "is it possible (?:for you )?to",
+        "I would like (?:you )?to",
+        "(?:I|we) (?:want|need) to(?! be)",
+    ),
+    *("help me(?! with)", "I was wondering if you could", "alexa", "siri"),
+)
+_ANY_OPENING = "|".join((*_LONG_OPENINGS, *OPENINGS)).replace("'", ".?")
 _OPENING = re.compile(rf"^\W*(?:(?:{_ANY_OPENING})[\s,.!?]+)+", re.IGNORECASE)
 _CLOSING = re.compile(rf"(?:[\s,.?!]+(?:{'|'.join(CLOSINGS)}))+\W*$", re.IGNORECASE)
 

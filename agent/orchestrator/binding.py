@@ -1,11 +1,13 @@
 """From matched words to typed calls: asks for what is missing, and reads back what is risky."""
 
+import contextlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from agent.grammar import Match
 from agent.language.secrets import redact
 from agent.orchestrator.decisions import Call, Confirm, Fill, Perform, Reply
-from agent.orchestrator.handler import Arguments, DeclinedError, Effect, Handler
+from agent.orchestrator.handler import Arguments, DeclinedError, Effect, Handler, UnclearError
 from agent.orchestrator.registry import Registry
 
 Bound = Perform | Confirm | Fill | Reply
@@ -20,13 +22,12 @@ class Binder:
         """Raises ValueError if a slot's words are no value for it. `subject` fills in for "it"."""
         steps = [self._bind(match, subject) for match in matches]
         calls = tuple(step for step in steps if isinstance(step, Call))
-        # Nothing is lost by asking first, while a guess that is wrong must do nothing.
         for step in steps:
             if isinstance(step, Fill) and len(steps) > 1:
                 return Reply("Please ask for those one at a time.", "declined")
             if not isinstance(step, Call):
-                return step
-        return _authorise(calls, guessed)
+                return replace(step, guessed=guessed) if isinstance(step, Fill) else step
+        return self._authorise(calls, guessed)
 
     def fill(self, pending: Fill, words: str) -> Bound:
         """Raises ValueError if the words are no answer."""
@@ -35,8 +36,12 @@ class Binder:
             arguments = {**pending.arguments, parameter.name: parameter.read(words, self._world)}
         except DeclinedError as refusal:
             return Reply(str(refusal), "declined")
+        except UnclearError:
+            raise ValueError("no answer") from None
         step = self._complete(pending.handler, arguments)
-        return _authorise((step,), guessed=False) if isinstance(step, Call) else step
+        if isinstance(step, Fill):
+            return replace(step, guessed=pending.guessed)
+        return self._authorise((step,), pending.guessed) if isinstance(step, Call) else step
 
     def _bind(self, match: Match, subject: Arguments) -> Call | Fill | Reply:
         if (handler := self._handlers.get(match.intent)) is None:
@@ -45,7 +50,8 @@ class Binder:
         try:
             for name, parameter in handler.parameters.items():
                 if words := parameter.words_in(match.slots):
-                    arguments[name] = parameter.read(words, self._world)
+                    with contextlib.suppress(UnclearError):
+                        arguments[name] = parameter.read(words, self._world)
         except DeclinedError as refusal:
             return Reply(str(refusal), "declined")
         return self._complete(handler, arguments)
@@ -59,10 +65,13 @@ class Binder:
             return Reply("I don't keep passwords, keys or card numbers.", "declined")
         return Call(handler, arguments, handler.effect_of(self._world, arguments))
 
-
-def _authorise(calls: tuple[Call, ...], guessed: bool) -> Perform | Confirm:
-    unasked = {Effect.READ} if guessed else {Effect.READ, Effect.REVERSIBLE}
-    if all(call.effect in unasked for call in calls):
-        return Perform(calls)
-    changes = [call for call in calls if call.effect is not Effect.READ]
-    return Confirm(calls, " And: ".join(each.handler.read_back(each.arguments) for each in changes))
+    def _authorise(self, calls: tuple[Call, ...], guessed: bool) -> Bound:
+        unasked = {Effect.READ} if guessed else {Effect.READ, Effect.REVERSIBLE}
+        if all(call.effect in unasked for call in calls):
+            return Perform(calls)
+        changes = [call for call in calls if call.effect is not Effect.READ]
+        try:
+            questions = [each.handler.read_back(self._world, each.arguments) for each in changes]
+        except DeclinedError as refusal:
+            return Reply(str(refusal), "declined")
+        return Confirm(calls, " And: ".join(questions))

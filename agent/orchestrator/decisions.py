@@ -41,6 +41,7 @@ class Fill:
     parameter: str
     question: str
     retried: bool = False
+    guessed: bool = False  # the handler is the LLM's choice, so the call is to be read back
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Proposal:
     matches: tuple[Match, ...] = ()
     route: Route = "text"
     sure: bool = False  # every word is accounted for, so it is no guess
+    unmet: bool = False  # it is for that handler, but asks for more than the handler can do
 
 
 class Topic(NamedTuple):

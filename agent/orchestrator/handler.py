@@ -44,15 +44,20 @@ class Done:
     erased: bool = False  # the conversation is forgotten too
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slot:
     """Put in `Annotated[...]` to say how speech fills a parameter."""
 
     question: str = ""  # asked when it is missing
-    # Takes the words and the world. Raises ValueError for words that are no such value at all.
+    # Takes the words and the world. Raises ValueError for words that are no such value at all,
+    # and UnclearError for ones that only stand in for it, such as "something".
     read: Callable[[str, Any], object] | None = None
-    units: tuple[str, ...] = ()  # slots that add to it: minutes="5" gives the words "5 minutes"
-    free: bool = False  # almost any words will do, so they cannot be picked out of a sentence
+    # Other slots that go before it, each in its own wording: {"minutes": "{} minutes"}.
+    parts: Mapping[str, str] = field(default_factory=dict)
+    free: bool = False  # almost any words will do, so their form cannot pick them out
+    # In a paraphrase, it is looked for only after one of these words, or between "my" and one.
+    after: tuple[str, ...] = ()
+    before: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -71,7 +76,9 @@ class Parameter:
         return self.slot.question or f"Which {self.name.replace('_', ' ')}?"
 
     def words_in(self, slots: Mapping[str, str]) -> str:
-        parts = [f"{slots[unit]} {unit}" for unit in self.slot.units if unit in slots]
+        parts = [
+            form.format(slots[part]) for part, form in self.slot.parts.items() if part in slots
+        ]
         return " ".join([*parts, slots.get(self.name, "")]).strip()
 
     def read(self, words: str, world: object) -> object:
@@ -94,6 +101,7 @@ class Options(TypedDict, total=False):
     patterns: Sequence[str]
     follow_ups: Sequence[str]
     examples: Sequence[str]
+    cues: Sequence[str]
     question: str | Callable[..., str]
     harmless: Callable[..., bool]
     claims: Callable[[Any, str], bool]
@@ -113,7 +121,9 @@ class Handler:
     follow_ups: Sequence[str] = ()
     # Other ways to ask, by which paraphrases are recognised and the LLM's choices are narrowed.
     examples: Sequence[str] = ()
-    # Reads a call back: text with the arguments in braces, or a function of them.
+    # Regular expressions, of words in lower case, that must all be found in a paraphrase.
+    cues: Sequence[str] = ()
+    # Reads a call back: text with the arguments in braces, or a function like the handler.
     question: str | Callable[..., str] = ""
     # Takes the same arguments as the function, and excuses some consequential calls from that.
     harmless: Callable[..., bool] | None = None
@@ -137,23 +147,31 @@ class Handler:
 
     @property
     def slots(self) -> set[str]:
-        return {slot for p in self.parameters.values() for slot in (p.name, *p.slot.units)}
+        return {slot for p in self.parameters.values() for slot in (p.name, *p.slot.parts)}
+
+    @property
+    def required(self) -> set[str]:
+        return {name for name, parameter in self.parameters.items() if parameter.required}
 
     def effect_of(self, world: object, arguments: Arguments) -> Effect:
         harmless = self.harmless and self.harmless(world, **arguments)
         return Effect.REVERSIBLE if harmless else self.effect
 
-    def read_back(self, arguments: Arguments) -> str:
+    def read_back(self, world: object, arguments: Arguments) -> str:
         every = {name: arguments.get(name, p.default) for name, p in self.parameters.items()}
         if callable(self.question):
-            return self.question(**every)
+            return self.question(world, **every)
         details = "".join(f", with {name} {value}" for name, value in arguments.items())
         plain = self.description.rstrip(".") or re.sub(r"[._]", " ", self.name)
-        return self.question.format(**every) or f"{plain}{details}?"
+        return " ".join(self.question.format(**every).split()) or f"{plain}{details}?"
 
     def plain(self, arguments: Arguments) -> dict[str, Any]:
-        """The arguments as JSON can hold them."""
-        return dict(msgspec.to_builtins(dict(arguments), enc_hook=str))
+        """The arguments as JSON can hold them. One that has fields gives those."""
+        plain: dict[str, Any] = {}
+        for name, value in arguments.items():
+            built = msgspec.json.decode(msgspec.json.encode(value, enc_hook=str))
+            plain |= built if isinstance(value, msgspec.Struct) else {name: built}
+        return plain
 
     def schema(self) -> dict[str, Any]:
         """The handler as a tool that a language model can be offered."""
@@ -186,6 +204,7 @@ def handler(
 def _parameter(declared: inspect.Parameter) -> Parameter:
     if declared.annotation is declared.empty:
         raise TypeError(f"parameter '{declared.name}' needs a type")
-    notes = get_args(declared.annotation) if get_origin(declared.annotation) is Annotated else ()
+    kinds = declared.annotation, *get_args(declared.annotation)  # as in `Annotated[...] | None`
+    notes = [note for kind in kinds if get_origin(kind) is Annotated for note in get_args(kind)]
     slot = next((note for note in notes if isinstance(note, Slot)), Slot())
     return Parameter(declared.name, declared.annotation, declared.default, slot)

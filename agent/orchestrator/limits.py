@@ -1,11 +1,13 @@
 """Requests that a small LLM would answer with an invention, or with a claim to have acted."""
 
 import re
+from collections.abc import Set
 
 from agent.language.courtesy import without_courtesy
 from agent.language.words import spoken
 
 _NOW = r"today|tonight|tomorrow|now|this (?:morning|afternoon|evening|week|weekend)|outside"
+_NUMBER = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\\w+teen|\\w+ty|hundred"
 _ACTIONS = (
     "add|book|buy|call|cancel|change|close|delete|dim|disable|email|enable|erase|forget|lock|"
     "message|mute|open|order|pause|pay|play|put|reboot|remember|remind|remove|reset|restart|"
@@ -19,7 +21,8 @@ _LIMITS = [
         (r"^(?:turn|switch)\b.*\b(?:on|off)\b", "I don't know that device."),
         (rf"^(?:{_ACTIONS}|turn|switch)\b", "I can't do that."),
         (
-            r"\b(?:the|todays|tomorrows|any|latest) (?:weather|forecast|news|headlines|traffic)\b"
+            r"\b(?:the|todays|tomorrows|weeks|any|latest|current|is) "
+            r"(?:weather|forecast|news|headlines|traffic)\b"
             r"|^(?:weather|news)\b|\b(?:stock|share) price|\bexchange rate"
             r"|^(?:whats|what is) the temperature$"
             rf"|\b(?:weather|rain\w*|snow\w*|temperature|cold|hot|warm|score)\b.*\b(?:{_NOW})\b",
@@ -27,15 +30,25 @@ _LIMITS = [
         ),
         (
             r"\b(?:what time is it|(?:whats|what is) the (?:time|date)) (?:in|at)\b",
-            "I only know the time here.",
+            "I don't know that place.",
+        ),
+        (
+            r"^(?:what|when|where|who|what time)(?:s| is| are| was) my\b|\b(?:until|till) my\b",
+            "You haven't told me that.",
+        ),
+        (
+            rf"\b(?:{_NUMBER}) (?:plus|minus|times|divided by|multiplied by|percent of) "
+            rf"(?:{_NUMBER})"
+            r"|\bsquare root of\b",
+            "Sorry, I couldn't make out that sum.",
         ),
         (r"^(?:is|are) (?:the|my) .+ (?:on|off|open|closed|locked)$", "I can't check that."),
     )
 ]
-_NO_ORDER = re.compile(
-    r"\b(?:not|never|dont|doesnt|didnt|cant|wont|shouldnt|if|unless|whether)\b"
-    r"|^(?:is|are|was|were|did|does|do (?:i|you|we)|has|have (?:i|you|we)|should|am)\b"
-    r"|^(?:what|whats|when|whens|where|wheres|which|who|why|how)\b"
+_DOUBTS = {"not", "never", "dont", "doesnt", "didnt", "cant", "wont", "shouldnt", "if", "whether"}
+_QUESTION = re.compile(
+    r"(?:is|are|was|were|did|does|do (?:i|you|we)|has|have (?:i|you|we)|should|am)\b"
+    r"|(?:\w+ ){0,4}?(?:what|whats|whens|where|wheres|which|who|why|how)\b|when\b"
 )
 
 
@@ -45,6 +58,11 @@ def decline(text: str) -> str | None:
     return next((reply for pattern, reply in _LIMITS if pattern.search(request)), None)
 
 
-def is_no_order(text: str) -> bool:
-    """Whether `text` denies, supposes or asks about something, and so must change nothing."""
-    return bool(_NO_ORDER.search(spoken(text)))
+def has_doubt(text: str, excused: Set[str] = frozenset()) -> bool:
+    """Whether `text` denies or supposes something. "I can't hear you" may be excused."""
+    return bool(_DOUBTS.intersection(spoken(text).split()) - (excused & {"cant"}))
+
+
+def is_no_order(text: str, excused: Set[str] = frozenset()) -> bool:
+    """Whether it has doubt in it or is a question, and so must change nothing."""
+    return has_doubt(text, excused) or bool(_QUESTION.match(spoken(text)))

@@ -1,6 +1,7 @@
 """What the LLM is offered, and what is accepted from it. It can only point at the owner's words."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,12 +27,15 @@ class _Plan(msgspec.Struct, forbid_unknown_fields=True):
 class Offer:
     def __init__(self, text: str, shortlist: Sequence[Handler], world: object) -> None:
         self.text = text
+        # A small model that may make three calls will make three.
+        self._most = min(len(re.findall(r"\b(?:and then|and|then)\b|;", text)) + 1, MAX_CALLS)
         self._handlers = {handler.name: handler for handler in shortlist}
         # By handler and parameter, the words of the request that would do as its argument.
         self._choices = {
             handler.name: {
                 name: list(dict.fromkeys(span.words for span in spans(text, parameter, world)))
                 for name, parameter in handler.parameters.items()
+                if parameter.required or parameter.slot.before or not parameter.slot.free
             }
             for handler in shortlist
         }
@@ -56,7 +60,7 @@ class Offer:
             for name, handler in self._handlers.items()
         ]
         return _object(
-            {"calls": {"type": "array", "items": {"anyOf": steps}, "maxItems": MAX_CALLS}}
+            {"calls": {"type": "array", "items": {"anyOf": steps}, "maxItems": self._most}}
         )
 
     def read(self, reply: str) -> tuple[Match, ...]:
@@ -66,7 +70,7 @@ class Offer:
         except msgspec.DecodeError:
             return ()
         steps = [step for index, step in enumerate(plan.calls) if step not in plan.calls[:index]]
-        if len(steps) > MAX_CALLS or not all(map(self._is_grounded, steps)):
+        if len(steps) > self._most or not all(map(self._is_grounded, steps)):
             return ()
         return tuple(Match(self._handlers[s.tool].intent, s.arguments, self.text) for s in steps)
 
@@ -78,16 +82,14 @@ class Offer:
         )
 
     def _arguments(self, handler: Handler) -> dict[str, Any]:
-        found = {name: each for name, each in self._choices[handler.name].items() if each}
-        parameters = handler.parameters
-        optional = {n for n in found if parameters[n].slot.free and not parameters[n].required}
-        return _object({n: {"enum": each[-_MAX_CHOICES:]} for n, each in found.items()}, optional)
+        choices = self._choices[handler.name].items()
+        return _object({name: {"enum": each[-_MAX_CHOICES:]} for name, each in choices if each})
 
 
-def _object(properties: dict[str, Any], optional: set[str] | None = None) -> dict[str, Any]:
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
     return {
         "type": "object",
         "properties": properties,
-        "required": [name for name in properties if name not in (optional or ())],
+        "required": list(properties),
         "additionalProperties": False,
     }

@@ -35,6 +35,7 @@ MAX_CALLS = 3  # in one request
 
 _AND = re.compile(r",? (?:and then|and also|and|then) |[.;] ", re.IGNORECASE)
 _DROPPED = Reply("Okay, I won't.", "cancelled")
+_UNMET = Reply("Sorry, I can't do quite that. Try putting it more simply.", "declined")
 _UNADDRESSED = Reply("Say my name first, for that.", "unaddressed")
 
 
@@ -55,6 +56,11 @@ class Router:
         if decision := self._follow_up(text, situation.topic) or self._understand(heard):
             return _if_allowed(decision, situation.voice)
         return Decision(_unmatched(text, pending))
+
+    def match(self, text: str) -> Match | None:
+        """The command that the whole of `text` is, if any."""
+        decision = self._from_text(text)
+        return decision.intents[0].match if decision else None
 
     def outlook(self, match: Match | None, text: str) -> Outlook:
         """Whether the speaker has finished, as far as the words can tell."""
@@ -121,13 +127,15 @@ class Router:
         start = 0
         joints = [joint.span() for joint in _AND.finditer(text)]
         for end, following in [*joints[: 2 * MAX_CALLS], (len(text), len(text))] if joints else ():
-            if part := self._from_text(text[start:end]):
-                matches.append(part.intents[0].match)
+            if part := self.match(text[start:end]):
+                matches.append(part)
                 start = following
         whole = start == len(text) and 1 < len(matches) <= MAX_CALLS
         return self._first([matches], "text", {}) if whole else None
 
     def _from_proposal(self, proposal: Proposal) -> Decision:
+        if proposal.unmet:
+            return Decision(_UNMET, self._intents(proposal.matches, proposal.route))
         readings = [proposal.matches] if proposal.matches else []
         if decision := self._first(readings, proposal.route, {}, guessed=not proposal.sure):
             return decision
@@ -147,10 +155,12 @@ class Router:
                 step = self._binder.bind(matches, subject, guessed=guessed)
             except ValueError:  # the free text was not what this pattern is for
                 continue
-            handlers = [self._registry.handlers.get(match.intent) for match in matches]
-            names = [handler.name if handler else None for handler in handlers]
-            return Decision(step, tuple(map(Intent, matches, names, [route] * len(names))))
+            return Decision(step, self._intents(matches, route))
         return None
+
+    def _intents(self, matches: Sequence[Match], route: Route) -> tuple[Intent, ...]:
+        names = {intent: handler.name for intent, handler in self._registry.handlers.items()}
+        return tuple(Intent(match, names.get(match.intent), route) for match in matches)
 
 
 def _unmatched(text: str, pending: Question | None) -> Step:

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from agent.assembly import Device, Kit
@@ -10,7 +11,8 @@ from agent.audio.microphone import Microphone
 from agent.audio.probe import SoundCard
 from agent.audio.speaker import Speaker
 from agent.audio.tones import tone
-from agent.clock import RealClock
+from agent.clock import Cancel, RealClock
+from agent.devices.presence import Presence
 from agent.errors import DeskvoiceError
 from agent.hardware.mute import Mute
 from agent.hardware.panel import Light, watch_switch
@@ -18,26 +20,33 @@ from agent.runtime import events as on
 from agent.service import requests, server
 from agent.service.counter import Counter
 from agent.service.ownership import owning
+from agent.service.systemd import power_switch
 
 _FIRST_FRAME = 3.0  # seconds to wait for the microphone before sounding how start-up went
+_HOLD_TO_UNMUTE = 2.0
+_START_UP = 60.0  # seconds within which a relay on the broker is still turned off
 _DOCUMENT_WAIT = 1.0  # seconds, after which a question makes do with what has been indexed
 
 
 @contextmanager
-def running(kit: Kit, show: Callable[[dict[str, Any]], None]) -> Iterator["Appliance"]:
+def running(
+    kit: Kit, show: Callable[[dict[str, Any]], None], *, first_start: bool = True
+) -> Iterator["Appliance"]:
     with ExitStack() as stack:
         stack.enter_context(owning(kit.home, service=True))
         control = stack.enter_context(closing(server.Server(kit.home)))
         kit.load()
         device = stack.enter_context(kit.start(RealClock(), "microphone", scratch=False))
         device.runtime.watchers.append(lambda report: show(report.fields))
-        appliance = Appliance(kit, device, stack)
+        appliance = Appliance(kit, device, stack, first_start)
+        with suppress(OSError):  # a full disk must not stop it
+            kit.configuration.keep()
         control.serve(appliance.new_responder)
         yield appliance
 
 
 class Appliance:
-    def __init__(self, kit: Kit, device: Device, stack: ExitStack) -> None:
+    def __init__(self, kit: Kit, device: Device, stack: ExitStack, first_start: bool) -> None:
         assert device.playback
         self.device = device
         self.runtime = runtime = device.runtime
@@ -52,7 +61,11 @@ class Appliance:
         self._card = SoundCard(microphone, device.playback)
         has_switch = kit.settings.pins.mute is not None
         self._mute = Mute(device.world.store, has_switch, lambda m: runtime.post(on.Mute(m)))
+        self._cancel_unmute: Cancel = lambda: None
+        device.world.controls.mute = partial(self._mute.set, "command")
+        device.world.controls.power_off = power_switch()
         self._connect_pins()
+        self._connect_broker(first_start)
         runtime.post(on.Mute(self._mute.on))
         if not self._mute.on:  # muting has a tone of its own
             microphone.tried.wait(_FIRST_FRAME)
@@ -102,21 +115,44 @@ class Appliance:
 
     def _connect_pins(self) -> None:
         pins, board, runtime = self._kit.settings.pins, self.device.pins, self.runtime
-        for name in self._kit.settings.devices:
+        for name, driver in self.device.world.house.drivers.items():
             with self._optional(name):
-                self.device.world.outputs.claim(name)
+                getattr(driver, "pins", None)  # claims them, and so turns an output off
         if pins.mute is not None:
             with self._optional("mute switch"):
                 self._flip(watch_switch(board, pins.mute, self._flip))
         if pins.button is not None:
             with self._optional("button"):
-                watch_switch(board, pins.button, lambda down: runtime.post(on.Button(down)))
+                watch_switch(board, pins.button, self._push)
         if pins.led is not None:
             with self._optional("LED"):
                 light = Light(board, pins.led)
                 runtime.watchers.append(lambda _: self._light(light))
                 self._kit.health.watch(lambda: runtime.loop.submit(lambda: self._light(light)))
                 self._light(light)
+
+    def _connect_broker(self, first_start: bool) -> None:
+        world = self.device.world
+        if (broker := world.house.broker) is None:
+            return
+        with self._optional("broker"):
+            presence = Presence(broker, world.store, world.settings.mqtt.name)
+            self.runtime.watchers.append(
+                lambda report: None if report.conversation.dry_run else presence.show(report.fields)
+            )
+        if first_start:
+            until = world.clock.now() + _START_UP
+            off = partial(self.runtime.hands.submit, world.house.turn_relays_off)
+            broker.on_connect.append(lambda: off() if world.clock.now() < until else None)
+        broker.open()
+
+    def _push(self, down: bool) -> None:
+        """Holding the button unmutes, for an owner who muted by voice and has no keyboard."""
+        self.runtime.post(on.Button(down))
+        self._cancel_unmute()
+        if down and self._mute.by["command"]:
+            clock, unmute = self.device.world.clock, partial(self._mute.set, "command", False)
+            self._cancel_unmute = clock.call_at(clock.now() + _HOLD_TO_UNMUTE, unmute)
 
     def _flip(self, closed: bool) -> None:
         with self._optional("mute switch"):

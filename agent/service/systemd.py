@@ -1,8 +1,10 @@
-"""systemd's notification protocol: readiness, status and the watchdog."""
+"""systemd's protocols: readiness, status and the watchdog; and asking for the power off."""
 
 import contextlib
 import os
 import socket
+from collections.abc import Callable
+from pathlib import Path
 
 
 class Notifier:
@@ -26,3 +28,9 @@ class Notifier:
         sender = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
         with sender, contextlib.suppress(OSError):
             sender.sendto("\n".join(lines).encode(), socket.MSG_DONTWAIT, address)
+
+
+def power_switch() -> Callable[[], None] | None:
+    """The service has no privileges, so it makes a file that a unit of the system watches for."""
+    request = os.environ.get("DESKVOICE_POWER_OFF")
+    return Path(request).touch if request else None

@@ -12,7 +12,7 @@ import numpy as np
 from agent.audio import FRAME, Samples
 from agent.audio.level import decibels
 from agent.audio.utterance import Utterance
-from agent.engines.agreement import adds_meaning, changes_number, sounds_the_same
+from agent.engines.agreement import adds_meaning, changes_number, negates, sounds_the_same
 from agent.engines.local.whisper.model import Hearing, Tokens, Whisper
 from agent.engines.local.whisper.search import (
     LETTER_BONUS,
@@ -38,6 +38,8 @@ _CANDIDATES = 6
 _PRIOR_WEIGHT = 0.35
 _MAX_SHORTFALL = 30  # from the transcript's score, past which the search gives up
 _MIN_EVIDENCE = 3.0
+_MAX_RARITY = 3.0
+_RIVALRY = 3.5
 _NOISY_DB = 16, 28  # of contrast: wholly noisy, and not at all
 
 
@@ -109,7 +111,8 @@ class WhisperRecognizer:
         ranked = sorted(found, key=lambda said: -found[said].score - LETTER_BONUS * len(said))
         if not (candidates := ranked[:_CANDIDATES]):
             return None
-        scores = self._model.imagine().likelihoods([found[said].tokens for said in candidates])
+        spellings = [*(found[said].tokens for said in candidates), free.tokens]
+        *scores, free_prior = self._model.imagine().likelihoods(spellings)
         priors = dict(zip(candidates, scores, strict=True))
         said = max(
             candidates,
@@ -117,12 +120,17 @@ class WhisperRecognizer:
         )
         best, match = found[said], self._grammar.match_letters(said) or self._bare(said)
         evidence = best.score - priors[said]
-        fits = free.score - best.score <= _tolerance(evidence, free, noisiness)
+        # A rare name loses to common words that sound like it, however clearly it is said.
+        rarity = min(max(_PRIOR_WEIGHT * (free_prior - priors[said]), 0), _MAX_RARITY)
+        shortfall = free.score - best.score
+        fits = shortfall - rarity <= _tolerance(evidence, free, noisiness)
+        # A transcript that is doubtful, and hardly the likelier, is no proof of extra words.
+        rivals = shortfall < _RIVALRY < -free.score and not negates(reading.text)
         if (
             match is None
             or evidence < _MIN_EVIDENCE
             or not (fits or sounds_the_same(without_courtesy(reading.text), match.sentence))
-            or adds_meaning(reading.text, match.sentence)
+            or (not rivals and adds_meaning(reading.text, match.sentence))
             or (not noisiness and changes_number(reading.text, _with_teens_as_tens(match.sentence)))
             # The tokens of "20.5" have the letters of "twenty five".
             or re.search(r"\d\.\d", reading.hearing.vocabulary.text(best.tokens))

@@ -1,0 +1,1 @@
+"""Timers, alarms and reminders: how they are kept, and when they ring."""
