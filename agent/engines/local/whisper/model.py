@@ -86,6 +86,9 @@ class Hearing:
         self._rows: dict[Tokens, list[int]] = {(): []}  # the cache rows that a sequence attends to
         self._scores: dict[Tokens, Scores] = {}
 
+    def prompted(self, prompt: Tokens) -> "Hearing":
+        return Hearing(self._model, self._audio, prompt)
+
     def next_scores(self, texts: Sequence[Tokens]) -> list[Scores]:
         """The log-probability of every token after each text, all in one pass of the decoder."""
         return self._scores_after([self._start + text for text in texts])

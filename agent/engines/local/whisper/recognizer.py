@@ -22,9 +22,10 @@ from agent.engines.local.whisper.search import (
     search,
     transcribe,
 )
-from agent.grammar import Grammar, Match
+from agent.grammar import Grammar, Match, Rule
 from agent.grammar.syntax import Element
 from agent.language.courtesy import CLOSINGS, FILLERS, OPENINGS, without_courtesy
+from agent.language.words import spoken
 
 _NOTES = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|[♪♫>]")  # "[BLANK_AUDIO]", "(music)"
 # Given only noise, Whisper makes words up. Three signs of that are summed: its chance of no speech,
@@ -37,9 +38,9 @@ _CANDIDATES = 6
 # The grammar's sentences are all equally likely, however rare their words.
 _PRIOR_WEIGHT = 0.35
 _MAX_SHORTFALL = 30  # from the transcript's score, past which the search gives up
-_MIN_EVIDENCE = 3.0
-_MAX_RARITY = 3.0
-_RIVALRY = 3.5
+_MIN_EVIDENCE, _AMPLE_EVIDENCE = 3.0, 25.0
+_RIVALRY = 3.5  # scores this close are as good as equal
+_RARE = 3  # tokens in one word
 _NOISY_DB = 16, 28  # of contrast: wholly noisy, and not at all
 
 
@@ -111,8 +112,7 @@ class WhisperRecognizer:
         ranked = sorted(found, key=lambda said: -found[said].score - LETTER_BONUS * len(said))
         if not (candidates := ranked[:_CANDIDATES]):
             return None
-        spellings = [*(found[said].tokens for said in candidates), free.tokens]
-        *scores, free_prior = self._model.imagine().likelihoods(spellings)
+        scores = self._model.imagine().likelihoods([found[said].tokens for said in candidates])
         priors = dict(zip(candidates, scores, strict=True))
         said = max(
             candidates,
@@ -120,10 +120,10 @@ class WhisperRecognizer:
         )
         best, match = found[said], self._grammar.match_letters(said) or self._bare(said)
         evidence = best.score - priors[said]
-        # A rare name loses to common words that sound like it, however clearly it is said.
-        rarity = min(max(_PRIOR_WEIGHT * (free_prior - priors[said]), 0), _MAX_RARITY)
         shortfall = free.score - best.score
-        fits = shortfall - rarity <= _tolerance(evidence, free, noisiness)
+        fits = shortfall <= _tolerance(evidence, free, noisiness) or (
+            match is not None and evidence > _AMPLE_EVIDENCE and _fits_once_named(reading, match)
+        )
         # A transcript that is doubtful, and hardly the likelier, is no proof of extra words.
         rivals = shortfall < _RIVALRY < -free.score and not negates(reading.text)
         if (
@@ -151,6 +151,18 @@ def _with_courtesy(grammar: Grammar) -> Grammar:
     return Grammar(
         rule._replace(elements=(opening, filler, *rule.elements, closing)) for rule in grammar.rules
     )
+
+
+def _fits_once_named(reading: _Reading, match: Match) -> bool:
+    """A name that Whisper has never seen loses to any common words, until it is in the prompt."""
+    spell = reading.hearing.vocabulary.spell
+    words = spoken(" ".join(match.slots.values())).split()
+    if not (names := [word.title() for word in words if len(spell(f" {word}")) >= _RARE]):
+        return False
+    hearing = reading.hearing.prompted(spell(f" {' '.join(names)}."))
+    [rival] = hearing.likelihoods([reading.free.tokens], reading.lead)
+    sentence = Grammar([Rule("", (Element.of([match.sentence]),), "")])
+    return bool(search(hearing, sentence.start, Beam(4, 10, rival - _RIVALRY), reading.lead))
 
 
 def _with_teens_as_tens(sentence: str) -> str:
