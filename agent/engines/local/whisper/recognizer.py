@@ -25,7 +25,7 @@ from agent.engines.local.whisper.search import (
 from agent.grammar import Grammar, Match, Rule
 from agent.grammar.syntax import Element
 from agent.language.courtesy import CLOSINGS, FILLERS, OPENINGS, without_courtesy
-from agent.language.words import spoken
+from agent.language.words import letters, spoken
 
 _NOTES = re.compile(r"\[[^\]]*\]?|\([^)]*\)?|\*[^*]*\*?|[♪♫>]")  # "[BLANK_AUDIO]", "(music)"
 # Given only noise, Whisper makes words up. Three signs of that are summed: its chance of no speech,
@@ -40,7 +40,6 @@ _PRIOR_WEIGHT = 0.35
 _MAX_SHORTFALL = 30  # from the transcript's score, past which the search gives up
 _MIN_EVIDENCE, _AMPLE_EVIDENCE = 3.0, 25.0
 _RIVALRY = 3.5  # scores this close are as good as equal
-_RARE = 3  # tokens in one word
 _NOISY_DB = 16, 28  # of contrast: wholly noisy, and not at all
 
 
@@ -154,10 +153,11 @@ def _with_courtesy(grammar: Grammar) -> Grammar:
 
 
 def _fits_once_named(reading: _Reading, match: Match) -> bool:
-    """A name that Whisper has never seen loses to any common words, until it is in the prompt."""
+    """A name with no token of its own loses to common words, until it is in the prompt."""
     spell = reading.hearing.vocabulary.spell
     words = spoken(" ".join(match.slots.values())).split()
-    if not (names := [word.title() for word in words if len(spell(f" {word}")) >= _RARE]):
+    missed = [word for word in words if word not in letters(reading.text)]
+    if not (names := [word.title() for word in missed if len(spell(f" {word}")) > 1]):
         return False
     hearing = reading.hearing.prompted(spell(f" {' '.join(names)}."))
     [rival] = hearing.likelihoods([reading.free.tokens], reading.lead)
