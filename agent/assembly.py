@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent import paths, store
+from agent import heap, paths, store
 from agent.audio.player import Player
 from agent.audit import AuditLog
 from agent.clock import Clock
@@ -64,6 +64,8 @@ class Device:
         # On the handlers' thread, so that no turn is written after a call to forget it.
         if write := self.audit.note(report.fields, report.conversation):
             self.runtime.hands.submit(write)
+        if report.fields["event"] == "done" and not report.conversation.typed:
+            self.runtime.hands.submit(heap.trim)
 
 
 class Kit:
@@ -78,6 +80,7 @@ class Kit:
         settings: Settings | None = None,
         health: Health | None = None,
     ) -> None:
+        heap.share()
         self.home = home
         self.configuration = Configuration(home, settings)
         self.settings = self.configuration.settings
@@ -122,7 +125,7 @@ class Kit:
                 from agent.runtime.mouth import Mouth
 
                 audio = self.settings.audio
-                listener = Listener(self.engines.ears, self.speech_detector, router.outlook)
+                listener = Listener(self.engines.ears, self.speech_detector, router.judge)
                 playback = Playback(world.volume.gain, clock.now, audio.lead_in)
                 world.player.output = playback.set_background
                 if not dry_run:

@@ -11,7 +11,9 @@ from benchmarks import (
     accuracy,
     adapters,
     harness,
+    interruption,
     knowledge,
+    language_models,
     latency,
     report,
     resources,
@@ -37,6 +39,9 @@ SECTIONS = {
         text.sentences,
         text.recordings,
         knowledge.documents,
+        interruption.barge_in,
+        interruption.live_barge_in,
+        language_models.language_models,
     )
 }
 RESULTS = Path(__file__).with_name("results.json")

@@ -99,9 +99,15 @@ def speech_end(audio):
 
 def sentence(grammar, seed):
     chooser = random.Random(seed)
+    # With no sensors, say, some expressions have no sentences.
+    rules = [
+        rule
+        for rule in grammar.rules
+        if all(option.lexicon.children for each in rule.elements for option in each.options)
+    ]
     return " ".join(
         chooser.choice(list(chooser.choice(element.options).lexicon.entries()))[0]
-        for element in chooser.choice(grammar.rules).elements
+        for element in chooser.choice(rules).elements
         if not element.optional or chooser.random() < 0.7
     )
 

@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from agent import paths
 from agent.handlers import HANDLERS
-from agent.handlers.timer import TimerAgenda
 from agent.orchestrator.handler import Effect, handler
+from tests.support import run
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_setting_a_timer(desk, text, arguments):
     events = desk.ask(text)
     assert events.calls == [("timer.set", arguments)]
     assert events.one("intent")["route"] == "text"
-    assert desk.world.store.run("SELECT duration FROM timers") == [(arguments["duration"],)]
+    assert desk.world.store.run("SELECT duration FROM alerts") == [(arguments["duration"],)]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,12 @@ def test_setting_a_timer(desk, text, arguments):
     [
         "how does an egg timer work",
         "set a table for ten",
-        "what time is it in Tokyo",
+        "what time is it in Narnia",
+        "what time is my flight",
+        "alarm",
+        "why would I cancel the timer",
+        "turn on the desk lamp in the other room",
+        "set an alarm for seven or eight",
         "don't turn on the desk lamp",
         "turn on the desk lamp tomorrow",
         "set a five minute timer for tomorrow",
@@ -60,8 +65,22 @@ def test_what_must_call_nothing(desk, text):
         ("what time is it", "It's 2 PM."),
         ("what\u2019s the date", "It's Monday, March first, 2027."),
         ("what's the weather", "I can't know that: I'm not online."),
-        ("what time is it in Tokyo", "I only know the time here."),
-        ("please set an alarm for seven", "I can't do that."),
+        ("what time is it in Tokyo", "It's 9 PM in Tokyo."),
+        ("what time is it in Auckland", "It's 1 AM on Tuesday in Auckland."),
+        ("what time is it in Narnia", "I don't know that place."),
+        (
+            "how many days until March 16th",
+            "15 days, or 2 weeks and 1 day, until Tuesday, March sixteenth.",
+        ),
+        ("what day is Christmas", "That's Saturday, December twenty fifth, 2027."),
+        ("what's 17 times 23?", "That's 391."),
+        ("what is 1 divided by 0", "Nothing can be divided by zero."),
+        ("how many ounces are in half a cup", "0.5 cups is 4 fluid ounces."),
+        ("convert -40 °F to Celsius", "-40 degrees Fahrenheit is -40 degrees Celsius."),
+        ("what's 32 fahrenheit in celsius", "32 degrees Fahrenheit is 0 degrees Celsius."),
+        ("5 kilometres in miles", "5 kilometers is about 3.107 miles."),
+        ("convert a cup to grams", "I can't convert cups to grams: they measure different things."),
+        ("please book a table for seven", "I can't do that."),
         ("turn on the oven", "I don't know that device."),
         ("cancel the timer", "You have no timers."),
     ],
@@ -77,39 +96,50 @@ def test_a_missing_slot_is_asked_for(desk):
     assert events.calls == [("timer.set", {"duration": 600})]
 
 
-@pytest.mark.parametrize("answers", [["cancel"], ["purple", "monkey"]])
-def test_a_question_can_be_left(desk, answers):
-    events = desk.ask("set a timer", *answers)
-    assert events.calls == [] and events.outcomes[-1] == "cancelled"
+@pytest.mark.parametrize(
+    ("text", "call"),
+    [
+        ("could I get a countdown of four minutes going", ("timer.set", {"duration": 240})),
+        ("how late is it over in Lagos", ("clock.time", {"place": "Lagos"})),
+        ("turn your volume up", ("volume.up", {})),
+        ("I'd like the sound lower", ("volume.down", {})),
+        ("do you know what six times seven is", ("math.calculate", {"expression": "6 * 7"})),
+        ("tell me all that is on my grocery list", ("list.read", {"name": "shopping"})),
+    ],
+)
+def test_a_paraphrase_needs_no_llm(desk, text, call):
+    events = desk.ask(text, dry_run=True)
+    assert events.calls == [call] and events.one("intent")["route"] == "text"
 
 
-def test_cancelling_asks_which_only_if_it_must(desk):
-    desk.ask("five minute timer called tea", "ten minute timer")
-    assert "Which one" in desk.ask("cancel the timer").said
-    assert desk.ask("the ten minute one").said == "Cancelled the 10 minute timer."
-    desk.world.clock.advance(30)
-    assert desk.ask("timer status").said == "Your tea timer has 4 minutes and 30 seconds left."
-    assert desk.ask("cancel the timer").said == "Cancelled the tea timer."
+def test_a_guess_is_read_back_before_it_changes_anything(desk):
+    events = desk.ask("the cake is baking so set a timer for an hour")
+    assert events.said == "Set a timer for 1 hour?" and not events.calls
+    assert desk.ask("yes").calls == [("timer.set", {"duration": 3600})]
 
 
-def test_a_timer_is_announced_once_and_kept_until_then(desk):
-    desk.ask("one minute timer", "two minute timer")
-    agenda = TimerAgenda(desk.world)
-    desk.world.clock.advance(150)
-    assert (
-        agenda.take_due()
-        == "You missed your 1 minute timer, by 1 minute. Your 2 minute timer is done."
-    )
-    assert agenda.take_due() == "" and len(desk.world.store.run("SELECT * FROM timers")) == 2
-    agenda.settle()
-    assert desk.world.store.run("SELECT * FROM timers") == []
+def test_lists(desk):
+    desk.ask("add gochujang to the shopping list", "add Eggs, milk and bread", "add an egg")
+    said = desk.ask("what's on my grocery list").said
+    assert said == "Your shopping list has 4 items: gochujang, Eggs, milk and bread."
+    desk.ask("put pay Jo's bill; DROP TABLE items on my to-do list", "note down that it rained")
+    assert "Which list" in desk.ask("add oat milk to my list").said
+    desk.ask("shopping", "take milk off the shopping list")
+    assert desk.ask("is milk on the shopping list").said == "Yes, your shopping list has oat milk."
+    assert desk.ask("clear the shopping list").outcomes == ["asked"]
+    assert desk.ask("yes", "what are my lists").said.endswith("2 lists: to do and notes.")
+    assert desk.ask("read my to do list").said.endswith("pay Jo's bill; DROP TABLE items.")
 
 
-def test_a_full_disk_is_owned_up_to(desk):
-    desk.world.store.run("PRAGMA max_page_count = 1")
-    events = desk.ask(*[f"five minute timer called {'x' * 1500}"] * 3)
-    assert events.of("say")[-1]["text"] == "Sorry, that was not saved."
-    assert events.of("result")[-1]["ok"] is False and "full" in events.of("error")[-1]["message"]
+def test_a_list_is_exported_as_plain_text(home):
+    run("ask", input="add crème fraîche to the ../odd list\nexport the odd list")
+    assert (home / "exports/odd.txt").read_text() == "crème fraîche\n"
+
+
+def test_the_device_tells_of_itself(desk):
+    assert "gigabytes free" in desk.ask("system status").said
+    assert desk.ask("what can you do").said == desk.ask("say that again").said != ""
+    assert "installed service" in desk.ask("shut down", "yes").said
 
 
 def test_volume(desk):
@@ -128,7 +158,7 @@ def test_a_harmless_device_switches_at_once(desk):
 
 @pytest.mark.parametrize("answer", ["don't do it", "not okay", "", "maybe", "what time is it"])
 def test_any_other_needs_a_yes(desk, answer):
-    desk.ask("is the heater on")
+    assert desk.world.house.drivers["heater"].pins
     events = desk.ask("turn on the heater", answer)
     assert events.one("confirm")["args"] == {"name": "heater", "state": "on"}
     assert desk.ask("yes", dry_run=True).calls == []

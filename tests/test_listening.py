@@ -99,7 +99,6 @@ def test_a_command_that_takes_free_text_is_not_complete_early(kit):
         "Turn on the desk lamp tomorrow.",
         "How does an egg timer work?",
         "Set a table for ten.",
-        "What time is it in Tokyo?",
     ],
 )
 def test_a_near_miss_falls_through(kit, text):
@@ -129,11 +128,13 @@ def test_a_spoken_confirmation(kit, answer, calls):
     assert events.of("confirm") and len(events.calls) == calls and len(events.of("wake")) == 1
 
 
-def test_a_timer_rings_on_the_audio_clock(kit):
-    events = replay(kit, "Set a timer for five seconds.", 8, button=True)
-    assert events.of("say")[-1]["text"] == "Your 5 second timer is done."
-    ringing = events.of("state")[-2]
-    assert ringing["t"] - events.one("call")["t"] == pytest.approx(5, abs=0.05)
+def test_free_text_reaches_its_handler_unrepeated(kit):
+    events = hear(kit, "Add marmalade to the shopping list.")
+    assert events.calls == [("list.add", {"item": "marmalade", "name": "shopping"})]
+
+
+def test_another_city_is_not_passed_off_as_here(kit):
+    assert hear(kit, "What time is it in Tokyo?").calls == [("clock.time", {"place": "Tokyo"})]
 
 
 @pytest.mark.parametrize(

@@ -131,6 +131,23 @@ def test_muting_survives_a_restart(sound, start, monkeypatch):
     assert start().status()["muted_by"] == ["switch"] and not sound.capturing
 
 
+def test_muted_by_voice_it_is_unmuted_by_holding_the_button(sound, start):
+    sound.plug_in()
+    appliance = start()
+    assert "hold the button" in run("ask", "--json", "mute").events.said
+    until(lambda: not sound.capturing)
+    press(appliance)
+    until(lambda: sound.capturing)
+
+
+def test_shutting_down_asks_the_system_and_only_after_a_yes(start, tmp_path, monkeypatch):
+    monkeypatch.setenv("DESKVOICE_POWER_OFF", str(request := tmp_path / "poweroff"))
+    start()
+    assert run("ask", "--json", input="shut down\nno").events.calls == []
+    run("ask", input="shut down\nyes")
+    until(request.exists)
+
+
 def test_a_gpio_fault_leaves_voice_working(sound, start, monkeypatch):
     monkeypatch.setattr(pins, "_mock_factory", lambda: 1 / 0)
     sound.plug_in()
@@ -156,6 +173,7 @@ def test_a_microphone_may_come_and_go(sound, start, caplog, name):
     assert "Waiting" in appliance.status()["troubles"]["microphone"]
     run("ask", "one second timer")
     until(lambda: "announced" in appliance.events.outcomes)
+    run("ask", "stop")
     assert len([r for r in caplog.records if r.levelno >= logging.WARNING]) == 1
     for _ in range(2):
         sound.plug_in()
@@ -165,7 +183,7 @@ def test_a_microphone_may_come_and_go(sound, start, caplog, name):
     sound.plug_in()
     until(lambda: appliance.status()["microphone"])
     sound.say(0.3, "Jarvis, set a timer for five minutes.", 0.2)
-    until(lambda: appliance.events.calls[1:] == FIVE_MINUTES)
+    until(lambda: appliance.events.calls[2:] == FIVE_MINUTES)
 
 
 def test_a_deaf_microphone_is_reported_with_a_remedy(sound, start):

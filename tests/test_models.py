@@ -59,6 +59,12 @@ def test_a_model_is_fetched_once_at_its_revision(hub, tmp_path):
     assert list(models.root.iterdir()) == [models.fetch(NAME)] and hub.paths == []
 
 
+def test_a_gguf_is_fetched_by_its_hub_name(hub, tmp_path):
+    folder = Library(tmp_path).fetch("hf:someone/tiny-GGUF/q8/tiny.gguf")
+    assert (folder / "model.gguf").read_bytes() == CONTENT and folder.parent == tmp_path
+    assert hub.paths[-1] == "/someone/tiny-GGUF/resolve/main/q8/tiny.gguf"
+
+
 def test_a_failed_download_leaves_no_model_and_recovers(hub, tmp_path):
     models, hub.broken = Library(tmp_path), True
     with pytest.raises(DeskvoiceError, match=f"cannot download {NAME}"):

@@ -51,6 +51,15 @@ class SoundServer:
         )
         self.pactl("set-default-source", "microphone")
 
+    def echo(self, delay, gain):
+        """The room hears the speaker, so late and by so many decibels; and a sink called voice."""
+        self._sink("voice", "Voice", "rate=16000 channels=1")
+        for sink, milliseconds in (("speaker", round(delay * 1000)), ("voice", 10)):
+            options = f"sink=room latency_msec={milliseconds} adjust_time=0"
+            self.pactl("load-module", "module-loopback", f"source={sink}.monitor", options)
+        first = self.pactl("list", "short", "sink-inputs").split()[0]
+        self.pactl("--", "set-sink-input-volume", first, f"{gain}dB")
+
     def unplug(self):
         self.pactl("unload-module", self._microphone)
 
@@ -59,10 +68,16 @@ class SoundServer:
             pass
 
     @contextmanager
-    def playing(self, audio):
+    def playing(self, audio, device="room"):
         """Into the room."""
         (self.folder / "audio").write_bytes(audio.tobytes())
-        command = ["pacat", "--device=room", *_RAW, "--latency-msec=200", self.folder / "audio"]
+        command = [
+            "pacat",
+            f"--device={device}",
+            *_RAW,
+            "--latency-msec=200",
+            self.folder / "audio",
+        ]
         with subprocess.Popen(command, env=self._environment) as player:
             yield player
 

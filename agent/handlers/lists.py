@@ -9,7 +9,7 @@ from agent.handlers.slots import count, read_name, say_some
 from agent.handlers.world import World
 from agent.language.durations import say_list
 from agent.language.words import letters, spoken
-from agent.orchestrator.handler import DeclinedError, Effect, Slot, UnclearError, handler
+from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 
 MAX_ITEMS = 20_000
 _MOST_READ = 30
@@ -101,16 +101,13 @@ _LACK = (
     examples=["add something to my list", "I want to update the shopping list with a new item"],
     question=lambda world, item, name: f"Add {item} to your {name or 'usual'} list?",
 )
-def add(world: World, item: Item, name: Name = "") -> str:
+def add(world: World, item: Item, name: Name = "") -> Done:
     """Add to a list, which is made if need be."""
     name = name or _only(world, or_else="shopping")
     items = _split(item) if name == "shopping" else [item]
-    new = _put(world, name, items)
-    return (
-        f"Added {say_list(new)} to your {name} list."
-        if new
-        else f"It's already on your {name} list."
-    )
+    if not (new := _put(world, name, items)):
+        return Done(f"It's already on your {name} list.", {"name": name})
+    return Done(f"Added {say_list(new)} to your {name} list.", {"name": name})
 
 
 @handler(
@@ -150,13 +147,13 @@ def note(world: World, text: Annotated[str, Slot("What's the note?", free=True)]
         "have I added anything to my list",
     ],
 )
-def read(world: World, name: Name = "") -> str:
+def read(world: World, name: Name = "") -> Done:
     """Read a list out."""
     name = _existing(world, name)
     items = [text for _, text in _items(world, name)]
     rest = [f"{len(items) - _MOST_READ} more"] * (len(items) > _MOST_READ)
     listed = f": {say_list(items[:_MOST_READ] + rest)}" if items else ""
-    return f"Your {name} list has {count(len(items), 'item')}{listed}."
+    return Done(f"Your {name} list has {count(len(items), 'item')}{listed}.", {"name": name})
 
 
 @handler(
@@ -189,7 +186,7 @@ def check(world: World, item: Sought, name: Name = "") -> str:
     follow_ups=["[remove, cross off, take off] $text:item (from it)"],
     question="Remove {item} from your {name} list?",
 )
-def remove(world: World, item: Item, name: Name = "") -> str:
+def remove(world: World, item: Item, name: Name = "") -> Done:
     """Take one item off a list."""
     name = _existing(world, name)
     if not (found := _matching(world, name, item)):
@@ -197,7 +194,7 @@ def remove(world: World, item: Item, name: Name = "") -> str:
     if len(found) > 1:
         raise UnclearError("item", f"Which one: {say_some([text for _, text in found], 'or')}?")
     world.store.run("DELETE FROM items WHERE id = ?", found[0][0])
-    return f"Removed {found[0][1]} from your {name} list."
+    return Done(f"Removed {found[0][1]} from your {name} list.", {"name": name})
 
 
 @handler(
@@ -228,12 +225,12 @@ def clear(world: World, name: Name) -> str:
 )
 def create(
     world: World, name: Annotated[str, Slot("What shall I call it?", _read_list, free=True)]
-) -> str:
+) -> Done:
     """Start an empty list."""
     if name in _names(world):
-        return f"You already have a {name} list."
+        raise DeclinedError(f"You already have a {name} list.")
     _put(world, name, [])
-    return f"Your {name} list is ready."
+    return Done(f"Your {name} list is ready.", {"name": name})
 
 
 @handler(

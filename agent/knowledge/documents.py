@@ -1,6 +1,7 @@
 """The owner's folder of documents, kept indexed in the background."""
 
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from functools import lru_cache
@@ -105,6 +106,8 @@ class Documents:
     def _read(self) -> None:
         if not (self.folder.is_dir() or (self._index_file and self._index_file.exists())):
             return
+        if sys.platform == "linux":  # where each thread has a priority of its own
+            os.nice(19)
         try:
             index, present = self._opened(), dict(self._stamps())
             known = index.files()

@@ -34,7 +34,7 @@ class Memories:
         with self._store.transaction():
             self._store.run("DELETE FROM memories WHERE text = ? COLLATE NOCASE", text)
             self._store.run(
-                "INSERT INTO memories VALUES (NULL, ?, ?, ?)", text, vector, self._clock.wall()
+                "INSERT INTO memories VALUES (NULL, ?, ?, ?)", text, vector, self._now()
             )
 
     def remove(self, number: int) -> None:
@@ -45,13 +45,14 @@ class Memories:
         return [Memory(*row) for row in rows]
 
     def mention(self, memory: Memory) -> None:
-        now = self._clock.wall()
-        self._store.run("UPDATE memories SET mentioned = ? WHERE id = ?", now, memory.id)
+        with self._store.transaction():
+            self._store.run(
+                "UPDATE memories SET mentioned = ? WHERE id = ?", self._now(), memory.id
+            )
 
     def just_mentioned(self, within: float) -> list[Memory]:
         rows = self._store.run(
-            "SELECT id, text FROM memories WHERE abs(mentioned - ?) < ? "
-            "ORDER BY mentioned DESC, id DESC LIMIT 1",
+            "SELECT id, text FROM memories WHERE abs(mentioned - ?) < ?",
             self._clock.wall(),
             within,
         )
@@ -72,6 +73,11 @@ class Memories:
             share = len(wanted & _stems(text)) / max(len(wanted), 1)
             found.append(Memory(number, text, float(cosines[index]) + _KEYWORD_WEIGHT * share))
         return sorted((each for each in found if each.score >= least), key=lambda e: -e.score)
+
+    def _now(self) -> float:
+        """For a new mention. Only the latest is marked, so the order never hangs on the clock."""
+        self._store.run("UPDATE memories SET mentioned = 0 WHERE mentioned")
+        return self._clock.wall()
 
 
 def _stems(text: str) -> set[str]:

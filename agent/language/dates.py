@@ -122,5 +122,4 @@ def _holidays(year: int) -> dict[str, date]:
 
 
 def _plain(name: str) -> str:
-    name = name.casefold().replace("'", "").removesuffix(" day").replace("saint ", "st ")
-    return "may day" if name == "may" else name
+    return re.sub(r"'|(?<!^may) day$", "", name.casefold()).replace("saint ", "st ")

@@ -105,12 +105,14 @@ class Paraphrases:
         return Offer(text, shortlist[:_SHORTLIST], self._world) if shortlist else Proposal(text)
 
     def _try(self, text: str, handler: Handler, likeness: float) -> _Reading | None:
-        slots, rest = spot(text, handler, self._world)
         cues = [re.search(rf"\b(?:{cue})\b", spoken(text)) for cue in handler.cues]
+        if not (cued := bool(cues) and all(cues)) and likeness < _WORTH_ASKING:
+            return None
+        slots, rest = spot(text, handler, self._world)
         known = self._vocabulary(handler)
         if handler.effect is not Effect.READ and is_no_order(text, known):
             return None
-        match, cued = Match(handler.intent, slots, text), bool(cues) and all(cues)
+        match = Match(handler.intent, slots, text)
         strange = len(strange_words(rest, known))
         qualified = is_qualified(rest, known, phrases=not _speaks_for_itself(handler, match))
         return _Reading(handler, match, likeness, cued, qualified, strange)

@@ -1,5 +1,6 @@
 """From a request to a decision: what it means here and now, and whether its speaker may ask it."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -53,7 +54,7 @@ class Router:
             return self._over_ringing(text, situation.voice) or self.decide(heard, Situation())
         if pending and (step := self._answer(pending, text)):
             return Decision(step)
-        if decision := self._follow_up(text, situation.topic) or self._understand(heard):
+        if decision := self._in_context(heard, text, situation.topic):
             return _if_allowed(decision, situation.voice)
         return Decision(_unmatched(text, pending))
 
@@ -62,7 +63,14 @@ class Router:
         decision = self._from_text(text)
         return decision.intents[0].match if decision else None
 
-    def outlook(self, match: Match | None, text: str) -> Outlook:
+    def judge(self, match: Match | None, text: str) -> tuple[Match | None, Outlook]:
+        """Speech-to-intent knows no free text, and takes "play some Mozart" for "... music"."""
+        bare = without_courtesy(text)
+        if match and not any(map(self._registry.grammar.match, (text, bare))) and self.match(text):
+            match = None
+        return match, self._outlook(match, text)
+
+    def _outlook(self, match: Match | None, text: str) -> Outlook:
         """Whether the speaker has finished, as far as the words can tell."""
         bare = without_courtesy(text)
         state = self._registry.grammar.start.after(letters(bare))
@@ -100,13 +108,25 @@ class Router:
 
     def _understand(self, heard: Match | str) -> Decision | None:
         if isinstance(heard, str):
-            return self._from_text(heard) or self._from_several(heard)
+            whole = self._from_text(heard)
+            several = [] if whole else self._several(heard, MAX_CALLS)
+            return self._first([several], "text", {}) if several else whole
         refusal = Decision(Reply("Sorry, I can't do that.", "declined"))
         return self._first([[heard]], "grammar", {}) or refusal
 
-    def _follow_up(self, text: str, topic: Topic | None) -> Decision | None:
-        if topic is None:
-            return None
+    def _in_context(self, heard: Match | str, text: str, topic: Topic | None) -> Decision | None:
+        alone = self._understand(heard)
+        if topic is None or (following := self._follow_up(text, topic)) is None:
+            return alone
+        if alone is None or not following.intents[0].match.slots:
+            return following
+        # A follow-up's free text would swallow most of a request that is whole by itself.
+        first, *others = alone.intents or (None,)
+        if first and not others and first.handler == following.intents[0].handler:
+            return self._first([[first.match]], first.route, topic.subject)
+        return alone
+
+    def _follow_up(self, text: str, topic: Topic) -> Decision | None:
         families = [topic.call.handler.family] + ["system"] * (topic.call.effect is not Effect.READ)
         grammars = [self._registry.follow_ups.get(family) for family in families]
         bare = without_courtesy(text)
@@ -121,17 +141,18 @@ class Router:
         ]
         return self._first([[match] for match in readings], "text", {})
 
-    def _from_several(self, text: str) -> Decision | None:
+    def _several(self, text: str, most: int) -> list[Match]:
         """Commands joined by "and", which may also stand inside one of them."""
-        matches: list[Match] = []
-        start = 0
-        joints = [joint.span() for joint in _AND.finditer(text)]
-        for end, following in [*joints[: 2 * MAX_CALLS], (len(text), len(text))] if joints else ():
-            if part := self.match(text[start:end]):
-                matches.append(part)
-                start = following
-        whole = start == len(text) and 1 < len(matches) <= MAX_CALLS
-        return self._first([matches], "text", {}) if whole else None
+        for joint in itertools.islice(_AND.finditer(text), 2 * MAX_CALLS * (most > 1)):
+            if first := self.match(text[: joint.start()]):
+                rest = text[joint.end() :]
+                if (
+                    others := [last]
+                    if (last := self.match(rest))
+                    else self._several(rest, most - 1)
+                ):
+                    return [first, *others]
+        return []
 
     def _from_proposal(self, proposal: Proposal) -> Decision:
         if proposal.unmet:

@@ -41,12 +41,12 @@ class Listener:
         self,
         ears: Ears,
         detector: SpeechDetector,
-        outlook: Callable[[Match | None, str], Outlook],
+        judge: Callable[[Match | None, str], tuple[Match | None, Outlook]],
     ) -> None:
         self.talk = TalkTracker()
         self._ears = ears
         self._detector = detector
-        self._outlook = outlook
+        self._judge = judge
         self._echo = EchoFilter()
         self._recent: deque[tuple[Samples, bool]] = deque(maxlen=_RECENT_FRAMES)
         self._count = 0
@@ -139,4 +139,5 @@ class Listener:
     def _decode(self, utterance: Utterance) -> Guess:
         match = self._ears.intent.recognize(utterance)
         text = self._ears.transcriber.transcribe(utterance)
-        return Guess(len(utterance.frames), match, text, self._outlook(match, text))
+        match, outlook = self._judge(match, text)
+        return Guess(len(utterance.frames), match, text, outlook)

@@ -1,9 +1,10 @@
 """One way to open an ONNX model, suited to a small machine that mostly waits."""
 
-import ctypes
 from pathlib import Path
 
 import onnxruntime
+
+from agent import heap
 
 
 def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
@@ -21,11 +22,5 @@ def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
     options.add_session_config_entry("session.set_denormal_as_zero", "1")
     onnxruntime.set_seed(0)  # Piper draws random numbers, and a replay should come out the same
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    release_memory()  # loading leaves behind as much again as the model
+    heap.trim()  # loading leaves behind as much again as the model
     return session
-
-
-def release_memory() -> None:
-    """Has glibc hand back to the system what has been freed."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
