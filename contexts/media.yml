@@ -1,7 +1,7 @@
 context:
   expressions:
     mediaPlay:
-      - "[play, resume] (the, some, my) music"
+      - "[play, resume] (the, my) music"
       - "[resume, keep playing]"
     mediaPause:
       - "pause (the music, music, the song)"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import soxr
 
 from agent.audio import FRAME, OUTPUT_RATE
 from agent.audio.reference import Reference
@@ -17,7 +18,10 @@ LONG = (
 
 @pytest.fixture
 def converse(kit, monkeypatch):
-    """Asks a question that gets `reply`, and says each of `over` so long after that begins."""
+    """Asks a question that gets `reply`, and says each of `over` so long after that begins.
+
+    The second voice is a deeper one.
+    """
 
     def converse(reply=LONG, over=(), acoustics=Acoustics(), seconds=17):  # noqa: B008
         answer = lambda messages, take, schema=None: take(reply)  # noqa: E731
@@ -31,7 +35,7 @@ def converse(kit, monkeypatch):
             if event["event"] == "say" and waiting:
                 events.began = event["t"] + waiting[0][0]
                 for after, text in waiting:
-                    room.add(speech(text), event["t"] + after)
+                    room.add(soxr.resample(speech(text), 5, 6), event["t"] + after)
                 waiting.clear()
 
         Replay(kit, show, button=True, speaker=room.speaker).play("room", room.frames())

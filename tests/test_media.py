@@ -35,9 +35,7 @@ def listen(kit, home, monkeypatch):
 
 
 def test_it_plays_ducks_skips_and_stops(listen):
-    events, strength = listen(
-        "Play some Miles Davis.", 6, "Jarvis, next song.", 4, "Jarvis, stop.", 2
-    )
+    events, strength = listen("Play Miles Davis.", 6, "Jarvis, next song.", 4, "Jarvis, stop.", 2)
     assert [name for name, _ in events.calls] == ["media.play", "media.next", "system.stop"]
     assert events.said == "Playing So What."
     _, skip, stop = (event["t"] for event in events.of("wake"))
@@ -47,6 +45,6 @@ def test_it_plays_ducks_skips_and_stops(listen):
 
 
 def test_what_is_not_there_is_not_approximated(listen):
-    events, _ = listen("Play some Mozart.")
+    events, _ = listen("Play the Rolling Stones.")
     assert events.said == "I found no such music." and events.calls == []
     assert "running" in run("ask", "--json", "play Bach").events.said

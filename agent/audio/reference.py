@@ -10,7 +10,7 @@ from agent.audio.files import to_samples
 
 # The speaker takes sound a little before it plays it. More than this piles up only while the
 # microphone is off, or if the two run by different crystals; the echo would then come first.
-_USUAL, _MOST = RATE // 12, RATE // 4
+_USUAL, _MOST = RATE // 16, RATE // 4
 _PATIENCE = 30  # frames, since a microphone may also deliver them in bursts
 
 

@@ -11,7 +11,7 @@ from agent.health import Health
 
 # How far writes run ahead of the clock: enough to ride out a busy processor, and so little
 # that an interruption needs no flush.
-_AHEAD = round(0.08 * OUTPUT_RATE)
+_AHEAD = round(0.055 * OUTPUT_RATE)
 _TICK = 0.01
 _RETRY = 2.0
 

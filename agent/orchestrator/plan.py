@@ -10,7 +10,7 @@ import msgspec
 from agent.grammar import Match
 from agent.orchestrator.handler import Handler
 from agent.orchestrator.router import MAX_CALLS
-from agent.orchestrator.spotting import spans
+from agent.orchestrator.spotting import spans, spot
 
 _MAX_CHOICES = 120  # for one argument
 
@@ -27,9 +27,9 @@ class _Plan(msgspec.Struct, forbid_unknown_fields=True):
 class Offer:
     def __init__(self, text: str, shortlist: Sequence[Handler], world: object) -> None:
         self.text = text
+        self._world = world
         # A small model that may make three calls will make three.
         self._most = min(len(re.findall(r"\b(?:and then|and|then)\b|;", text)) + 1, MAX_CALLS)
-        self._handlers = {handler.name: handler for handler in shortlist}
         # By handler and parameter, the words of the request that would do as its argument.
         self._choices = {
             handler.name: {
@@ -39,19 +39,31 @@ class Offer:
             }
             for handler in shortlist
         }
+        served = [h for h in shortlist if all(self._choices[h.name][name] for name in h.required)]
+        self._handlers = {handler.name: handler for handler in served or shortlist}
 
     @property
     def instructions(self) -> str:
         tools = "\n".join(
-            f"- {name}({', '.join(handler.parameters)}): {handler.description} "
-            + " ".join(json.dumps(example) for example in handler.examples[:2])
+            f"{name}({', '.join(self._choices[name])}): {handler.description}"
             for name, handler in self._handlers.items()
         )
         return (
             "Choose the tools that do exactly what the user asks for, and copy their arguments "
-            'from the request. Reply in JSON: {"calls": [{"tool": ..., "arguments": {...}}]}. '
-            f'If none of them does, reply {{"calls": []}}.\nTools:\n{tools}'
+            f"from the request. If none does, make no calls. Reply in JSON.\nTools:\n{tools}"
         )
+
+    @property
+    def worked_examples(self) -> list[tuple[str, str]]:
+        """Requests with their plans. Without them a small model takes the first tool, always."""
+        worked = []
+        for name, handler in reversed(self._handlers.items()):
+            spotted = [(spot(each, handler, self._world)[0], each) for each in handler.examples]
+            slots, example = max(spotted, key=lambda each: len(each[0]), default=({}, ""))
+            worked += [(example, [{"tool": name, "arguments": slots}])] * bool(example)
+        worked.insert(len(worked) // 2, ("who made it, and is it any good", []))
+        worked.append(("do a little dance", []))
+        return [(request, json.dumps({"calls": calls})) for request, calls in worked]
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -75,8 +87,8 @@ class Offer:
         return tuple(Match(self._handlers[s.tool].intent, s.arguments, self.text) for s in steps)
 
     def _is_grounded(self, step: _Step) -> bool:
-        choices = self._choices.get(step.tool)
-        return choices is not None and all(
+        choices = self._choices.get(step.tool, {})
+        return step.tool in self._handlers and all(
             words.casefold() in map(str.casefold, choices.get(name, ()))
             for name, words in step.arguments.items()
         )

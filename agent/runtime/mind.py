@@ -38,7 +38,10 @@ class Mind:
             pieces.append(piece)
             return wanted()
 
-        prompt = [Message("system", offer.instructions), as_text(Message("user", offer.text))]
+        prompt = [Message("system", offer.instructions)]
+        for request, plan in offer.worked_examples:
+            prompt += Message("user", request), Message("assistant", plan)
+        prompt.append(as_text(Message("user", offer.text)))
         self._model(turn, post).answer(prompt, take, offer.schema)
         post(on.Proposed(turn, Proposal(offer.text, offer.read("".join(pieces)), "llm")))
 
