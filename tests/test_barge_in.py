@@ -79,13 +79,13 @@ def test_a_radio_gets_one_hearing_and_starts_no_chain(converse):
 def test_it_learns_that_a_room_is_too_poor(converse):
     """The echo comes later than any that it looks for."""
     again = [(14, "Jarvis, why is the sky blue?")]
-    events = converse(over=again, acoustics=Acoustics(delay=0.9), seconds=30)
+    events = converse(over=again, acoustics=Acoustics(delay=1.4), seconds=30)
     assert events.outcomes[-1] == "answered" and events.calls == []
     assert len(events.of("barge_in")) <= 1
 
 
 def test_the_reference_keeps_in_step_after_the_microphone_was_off():
-    reference = Reference()
+    reference = Reference(lambda: 0)
     assert reference.next_frame() is None
     frame = np.full(round(FRAME * OUTPUT_RATE / 16_000), 1000, np.int16)
     for _ in range(500):

@@ -208,4 +208,6 @@ def test_an_installed_context_must_fit_the_handlers(home, entry, name):
     (home / "contexts").mkdir()
     (home / "contexts/mine.yml").write_text(f"context:\n  expressions:\n    {entry}\n")
     assert_refused(run("context", "check"), "mine.yml:3", name)
-    assert_refused(run("ask", "stop"), "mine.yml:3", name)
+    assert_refused(run("reload"), "mine.yml:3", name)
+    done = run("ask", "stop")
+    assert done.returncode == 0 and "mine.yml:3" in done.stderr and "left out" in done.stderr

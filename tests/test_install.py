@@ -62,7 +62,7 @@ def test_what_is_installed(root):
         'BindReadOnlyPaths="-/home/pi/a b.pllm"' in (root / f"{UNIT}.d/50-install.conf").read_text()
     )
     assert (root / "var/lib/deskvoice").stat().st_mode & 0o7777 == 0o2770
-    assert len(list((root / "var/cache/deskvoice").iterdir())) == 4
+    assert len(list((root / "var/cache/deskvoice").iterdir())) == 6
 
 
 def test_a_path_cannot_add_to_the_unit():

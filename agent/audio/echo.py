@@ -20,8 +20,8 @@ _WINDOW = np.hanning(2 * FRAME)
 _BAND = slice(6, 256)  # 90 Hz to 4 kHz
 _SILENCE = np.zeros(FRAME, np.int16)
 # In frames.
-_LAGS = 20  # from the speaker's queue to the microphone, at most
-_TAIL = 32  # after the last sound, until its echo has died
+_LAGS = 36  # from the speaker's queue to the microphone, at most
+_TAIL = 48  # after the last sound, until its echo has died
 _STUDY = 18  # of its own sound that it hears before it judges anything
 _MEMORY = 100
 
@@ -31,6 +31,7 @@ _MARGIN = 4.0  # over what is expected, within which a bin is still echo
 _MAX_LOUDER = 30.0  # than before, as when the speaker's knob has been turned
 _PASSED = 0.03  # of a frame by the canceller, for it to agree that there is another sound
 _SOME, _MOST = 0.25, 0.5  # of a frame that echo fails to explain
+_MIRROR = 0.5
 _AUDIBLE = 1e7
 
 
@@ -61,7 +62,8 @@ class EchoFilter:
         unexplained = power[power > _MARGIN * expected].sum() / (power.sum() + 1)
         agreed = cleaned.var() > _PASSED * frame.var()
         plain = unexplained > _MOST and power.sum() > _MARGIN * expected.sum()
-        other = self._path.known and bool(plain or (agreed and unexplained > _SOME))
+        judged = self._path.known and not self._path.mirrored
+        other = judged and bool(plain or (agreed and unexplained > _SOME))
         self._path.learn(power, 0.02 if other else 1.0)
         # The canceller harms a voice that it lets through, so one that drowns the echo is spared.
         return Heard(frame if other and unexplained > _MOST else cleaned, echo=not other)
@@ -87,13 +89,20 @@ class _EchoPath:
         self._rung = np.zeros((_LAGS + 1, shape[1]))  # its power, with the room's ringing
         self._sources, self._source_sums = np.zeros((2, *shape))
         self._heard_sum = np.zeros(shape[1])
-        self._likeness = np.zeros(_LAGS)
+        self._likeness, self._lately = np.zeros((2, _LAGS))
         self._studied = 0
+
+    @property
+    def mirrored(self) -> bool:
+        """Whether the last few frames follow the tune of what was played, however loud or late."""
+        return bool(self._lately.max() > _MIRROR)
 
     def expect(self, heard: Power, played: Samples) -> Power:
         """The most echo that `heard` should have in it."""
         self._add(played)
-        self._likeness = (1 - 1 / _MEMORY) * self._likeness + self._shapes @ _shape(heard)
+        alike = self._shapes @ _shape(heard)
+        self._likeness = (1 - 1 / _MEMORY) * self._likeness + alike
+        self._lately += (alike - self._lately) / 3
         lag = int(self._likeness.argmax())
         echoes = self._likeness[lag] > 2  # or else the lag means nothing
         self.known |= self._studied >= max(_STUDY, echoes * (lag + 10))
@@ -122,11 +131,11 @@ def _power(first: Samples, second: Samples) -> Power:
 
 
 def _shape(power: Power) -> Power:
-    """A unit vector that is alike for two sounds of the same pitch and vowel."""
+    """A unit vector that is alike for two sounds with the same harmonics."""
     root = power**0.25
-    root -= root.mean()
+    root -= _smooth(root)
     return np.asarray(root / (np.linalg.norm(root) + 1e-9))
 
 
 def _smooth(power: Power) -> Power:
-    return np.convolve(power, np.ones(9), "same")
+    return np.convolve(power, np.ones(9) / 9, "same")

@@ -31,7 +31,7 @@ class Playback:
         noise = np.random.default_rng(0).normal(0, _LEAD_IN_LEVEL, round(lead_in * OUTPUT_RATE))
         self._lead_in = noise.astype(np.int16)
         self._last_sound = -np.inf
-        self.reference = Reference()
+        self.reference = Reference(now)
         self.ducked = False  # whether the background makes way for a turn
         self._background: Source | None = None
         self._background_gain = 0.0

@@ -9,7 +9,8 @@ CANCEL = (
     r"(?:turn|switch|take|shut)(?: \w+){0,3} off"
 )
 TELL = (
-    "what|whats|which|when|whens|how|tell|show|read|^list|list (?:the|my|all|out)|check|know|"
+    "what|whats|which|when|whens|how (?:many|much|long)|tell|show|read|check|know|"
+    "^list|list (?:the|my|all|out)|"
     "see|hear|give|display|view|provide|confirm|review|recite|describe|open|(?:bring|pull) up|"
     "go over|(?:is|are) (?:there|my)|(?:do|did|have) (?:i|you|we)"
 )

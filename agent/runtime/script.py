@@ -35,5 +35,5 @@ class Script:
 
     def is_echoed_by(self, text: str) -> bool:
         """Whether `text` is several words of what was being said."""
-        heard, said = spoken(text), spoken(" ".join(line.text for line in self._lines[-2:]))
-        return " " in heard and len(heard) <= len(said) and fuzz.partial_ratio(heard, said) > 90
+        heard, said = spoken(text), spoken(" ".join(line.text for line in self._lines))
+        return " " in heard and len(heard) <= len(said) and fuzz.partial_ratio(heard, said) > 80
