@@ -19,17 +19,23 @@ from agent.engines.local import LocalEngines
 from agent.engines.picovoice import PicovoiceEngines
 from agent.engines.selection import Selection
 from agent.handlers.deeds import Deeds
+from agent.handlers.review import meaning_of
+from agent.handlers.screen import Screen
 from agent.handlers.world import Controls, World
 from agent.hardware.mute import Mute
 from agent.hardware.pins import PinBoard
 from agent.hardware.volume import Volume
 from agent.health import Health
+from agent.jobs.clerk import Clerk
+from agent.jobs.foreman import Foreman
+from agent.jobs.ledger import Ledger
 from agent.knowledge import documents
 from agent.knowledge.memories import Memories
 from agent.models.library import Library
 from agent.orchestrator.paraphrase import Likeness, Paraphrases
 from agent.orchestrator.router import Router
 from agent.runtime.actions import Report
+from agent.runtime.agenda import Agenda
 from agent.runtime.conversation import Conversation
 from agent.runtime.driver import Parts, Runtime
 from agent.runtime.machine import Machine
@@ -53,16 +59,18 @@ class Device:
     world: World
     pins: PinBoard
     playback: "Playback | None"
-    audit: AuditLog
+    clerk: Clerk | None
 
     def watch(self, report: Report) -> None:
         if report.conversation.dry_run:
             return
         self.world.deeds.overhear(report.fields)
+        if self.clerk:
+            self.clerk.watch(report)
         if self.playback and not report.conversation.typed and "state" in report.fields:
             self.playback.ducked = report.fields["state"] not in ("idle", "muted")
         # On the handlers' thread, so that no turn is written after a call to forget it.
-        if write := self.audit.note(report.fields, report.conversation):
+        if write := self.world.audit.note(report.fields, report.conversation):
             self.runtime.hands.submit(write)
         if report.fields["event"] == "done" and not report.conversation.typed:
             self.runtime.hands.submit(heap.trim)
@@ -117,7 +125,7 @@ class Kit:
         with ExitStack() as stack:
             pins = stack.enter_context(closing(PinBoard(mock=scratch)))
             world = self._world(stack, clock, pins, scratch)
-            router = Router(self.registry, world)
+            router = Router(self.registry, world, partial(meaning_of, world))
             listener = mouth = playback = None
             if source is not None:
                 from agent.audio.playback import Playback
@@ -137,12 +145,16 @@ class Kit:
                 language_model=lambda: self.engines.language_model,
                 model_loaded=lambda: "llm" in self.engines.in_use,
             )
-            agendas = [Bell(world.alerts, clock, world.time)] if mouth else []
+            agendas: list[Agenda] = [Bell(world.alerts, clock, world.time)] if mouth else []
+            agendas += [world.jobs] if mouth and world.jobs else []
             perform = partial(world.deeds.perform, world)
             runtime = Runtime(machine, Parts(clock, perform, mind, listener, mouth, agendas))
             stack.callback(self._stop, runtime)
-            audit = AuditLog(world.store, clock, self.settings.privacy.keep_words_days)
-            device = Device(runtime, world, pins, playback, audit)
+            if world.jobs:
+                world.jobs.watchers += [runtime.check_agendas, world.screen.change]
+            device = Device(
+                runtime, world, pins, playback, Clerk(world.jobs, clock) if world.jobs else None
+            )
             runtime.watchers.append(device.watch)
             yield device
 
@@ -162,6 +174,8 @@ class Kit:
         house = House(
             settings.devices, pins, Broker(settings.mqtt.broker, self.health) if linked else None
         )
+        stack.enter_context(closing(shelf))
+        foreman = Foreman(settings.jobs, home, Ledger(state), clock, shelf)
         return World(
             settings=settings,
             home=home,
@@ -172,7 +186,10 @@ class Kit:
             deeds=Deeds(state, clock),
             alerts=Alerts(state, clock, time),
             memories=Memories(state, clock, embed),
-            documents=stack.enter_context(closing(shelf)),
+            documents=shelf,
+            audit=AuditLog(state, clock, settings.privacy.keep_words_days),
+            screen=Screen(),
+            jobs=None if scratch else stack.enter_context(closing(foreman)),
             house=stack.enter_context(closing(house)),
             volume=Volume(state),
             player=stack.enter_context(closing(Player())),

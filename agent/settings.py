@@ -17,6 +17,7 @@ from agent.devices.spec import Device, Pin
 from agent.errors import DeskvoiceError
 from agent.files import read_text
 from agent.grammar.syntax import ExpressionError, parse_phrase
+from agent.jobs.spec import Jobs
 from agent.language.words import letters
 from agent.models.catalog import find, is_address, names
 
@@ -131,6 +132,12 @@ class Picovoice(_Table, frozen=True):
             _in_full(path)
 
 
+class Console(_Table, frozen=True):
+    enabled: bool
+    lan: bool
+    port: Annotated[int, Meta(ge=0, le=65_535)]
+
+
 class Mqtt(_Table, frozen=True):
     broker: str
     name: Annotated[str, Meta(pattern=r"^[\w-]*$")]
@@ -155,6 +162,8 @@ class Settings(_Table, frozen=True):
     folders: Folders
     privacy: Privacy
     mqtt: Mqtt
+    console: Console
+    jobs: Jobs
     devices: dict[str, Device]
 
     def __post_init__(self) -> None:

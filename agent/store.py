@@ -62,9 +62,32 @@ _MIGRATIONS = (
         key TEXT NOT NULL,  -- the same for "Eggs" and "an egg"
         UNIQUE (list, key)
     );
+    CREATE TABLE jobs (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        key TEXT NOT NULL UNIQUE,
+        brief BLOB NOT NULL,  -- JSON, as is the result
+        state TEXT NOT NULL,
+        dispatch REAL,
+        result BLOB,
+        told INTEGER NOT NULL DEFAULT false,
+        output TEXT NOT NULL DEFAULT '',
+        diff TEXT NOT NULL DEFAULT '',
+        checked TEXT NOT NULL DEFAULT ''
+    );
+    CREATE TABLE goals (name TEXT PRIMARY KEY);
+    CREATE TABLE steps (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        goal TEXT NOT NULL,
+        text TEXT NOT NULL,
+        repository TEXT NOT NULL,
+        done INTEGER NOT NULL,
+        job INTEGER
+    );
+    CREATE TABLE dictations (name TEXT PRIMARY KEY, line TEXT NOT NULL);
+    CREATE TABLE phrasings (said TEXT PRIMARY KEY, meant TEXT NOT NULL);
     """,
 )
-_NOT_UNDONE = ("turns",)
+_NOT_UNDONE = ("turns", "jobs", "dictations")
 _NOT_ERASED = ("preferences",)
 _inverse: ContextVar[list[str]] = ContextVar("inverse")
 

@@ -14,3 +14,7 @@ context:
       - "mute (yourself, the microphone)"
     systemShutDown:
       - "[shut down, power off]"
+    systemShow:
+      - "show me the $page:page"
+  slots:
+    page: ["jobs", "goals", "terminals", "timers", "alarms", "lists", "memories", "home page"]

@@ -1,3 +1,4 @@
+import copy
 import os
 from contextlib import ExitStack, closing
 
@@ -6,11 +7,14 @@ from hypothesis import HealthCheck, settings
 
 from agent import access_key, paths
 from agent.assembly import Kit
-from agent.clock import VirtualClock
+from agent.clock import RealClock, VirtualClock
+from agent.health import Health
 from agent.models.library import Library
-from agent.settings import resolve
-from tests.support import NOON, SETTINGS, Desk
+from agent.service.appliance import running
+from agent.settings import load_settings, resolve
+from tests.support import NOON, SETTINGS, WIRED, Desk, Events
 from tests.virtual_sound import SoundServer
+from tests.workshop import Workshop
 
 settings.register_profile(
     "seeded",
@@ -38,6 +42,7 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
     folder.mkdir()
     monkeypatch.setenv("DESKVOICE_HOME", str(folder))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "mock")
     for name in ("NOTIFY_SOCKET", "CREDENTIALS_DIRECTORY", "SUDO_USER"):
         monkeypatch.delenv(name, raising=False)
@@ -72,3 +77,43 @@ def sound(monkeypatch, stack):
     server = stack.enter_context(closing(SoundServer()))
     monkeypatch.setenv("PULSE_SERVER", server.address)
     return server
+
+
+@pytest.fixture
+def start(kit, home, sound, stack):
+    """The appliance in this process, on the sound server and mock pins."""
+
+    def start(settings=WIRED):
+        (home / "config.toml").write_text(settings)
+        own = copy.copy(kit)  # with the engines that are loaded already
+        own.home, own.settings, own.health = home, load_settings(home), Health()
+        events = Events()
+        appliance = running_ones.enter_context(running(own, events.append))
+        appliance.events = events
+        appliance.pin = lambda number: appliance.device.pins.factory.pin(number)
+        return appliance
+
+    running_ones = stack.enter_context(ExitStack())
+    start.stop = running_ones.close
+    return start
+
+
+@pytest.fixture
+def workshop(tmp_path, stack):
+    stack.callback((built := Workshop(tmp_path / "workshop")).let_go)
+    return built
+
+
+@pytest.fixture
+def open_desk(kit, home, stack):
+    """Typed turns on the home's own state, with these settings. A second call is a restart."""
+    running_one = stack.enter_context(ExitStack())
+
+    def open_desk(settings):
+        running_one.close()
+        (home / "config.toml").write_text(settings)
+        own = copy.copy(kit)
+        own.home, own.settings = home, load_settings(home)
+        return Desk(running_one.enter_context(own.start(RealClock(), None, scratch=False)))
+
+    return open_desk

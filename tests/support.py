@@ -3,9 +3,11 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 
@@ -34,6 +36,18 @@ harmless = true
 pin = 24
 active_low = true
 """
+BUTTON, LED, MUTE = 17, 27, 22
+WIRED = f"{SETTINGS}\n[pins]\nbutton = {BUTTON}\nled = {LED}\nmute = {MUTE}\n"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def answers(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
 
 
 def need(*programs):

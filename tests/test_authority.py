@@ -236,9 +236,9 @@ def test_the_log_is_bounded_and_its_words_expire(kit, home, monkeypatch):
     with kit.start(VirtualClock(NOON), None, scratch=False) as device:
         Desk(device).ask(*["is zucchini on my shopping list"] * 5)
         device.runtime.settle()
-        assert len(device.audit.latest(10)) == 3 and traces(home, b"zucchini")
+        assert len(device.world.audit.latest(10)) == 3 and traces(home, b"zucchini")
         device.world.clock.advance(7 * 86_400)
-        [entry] = device.audit.latest(1)
+        [entry] = device.world.audit.latest(1)
     assert entry.expired and entry.events[0]["handler"] == "list.check"
     assert traces(home, b"zucchini") == []
 

@@ -2,9 +2,8 @@
 
 import json
 import signal
-import socket
 import subprocess
-from contextlib import closing, suppress
+from contextlib import closing
 
 import paho.mqtt.client as mqtt
 import pytest
@@ -12,7 +11,7 @@ import pytest
 from agent.assembly import Kit
 from agent.clock import VirtualClock
 from tests.supervisor import Supervised
-from tests.support import NOON, Desk, need, run, until
+from tests.support import NOON, Desk, answers, free_port, need, run, until
 
 PINS = """
 [devices]
@@ -63,8 +62,7 @@ def test_a_sensor_on_a_pin(house):
 class Mosquitto:
     def __init__(self, folder, stack):
         need("mosquitto")
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.settings = f'mqtt.broker = "mqtt://127.0.0.1:{self.port}"\n{TOPICS}'
         self._config = folder / "mosquitto.conf"
         self._config.write_text(f"listener {self.port} 127.0.0.1\nallow_anonymous true\n")
@@ -77,7 +75,7 @@ class Mosquitto:
             subprocess.Popen(command, stderr=subprocess.DEVNULL)
         )
         self._stack.callback(self.process.kill)
-        until(self._answers)
+        until(lambda: answers(self.port))
 
     def client(self, *topics):
         """Its `heard` has each message as a topic and text."""
@@ -92,10 +90,6 @@ class Mosquitto:
         self._stack.callback(client.disconnect)
         until(lambda: client.ready)
         return client
-
-    def _answers(self):
-        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
-            return True
 
 
 @pytest.fixture

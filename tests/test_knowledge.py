@@ -1,7 +1,6 @@
 """Memories, documents and other language models, on the real ones."""
 
 import os
-import socket
 import subprocess
 import sys
 import threading
@@ -17,7 +16,7 @@ from agent.clock import VirtualClock
 from agent.knowledge import passages
 from agent.knowledge.passages import read_passages
 from agent.models.library import Library
-from tests.support import NOON, Desk, assert_refused, run, until
+from tests.support import NOON, Desk, assert_refused, free_port, run, until
 
 KETTLE = """# Kettle
 
@@ -174,8 +173,7 @@ sys.stdin.read()
 
 
 def test_a_llama_cpp_server(home, stack):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     command = [sys.executable, "-c", SERVER, gguf(), str(port)]
     quiet = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
     server = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, **quiet))

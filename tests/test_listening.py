@@ -130,7 +130,9 @@ def test_a_spoken_confirmation(kit, answer, calls):
 
 def test_free_text_reaches_its_handler_unrepeated(kit):
     events = hear(kit, "Add marmalade to the shopping list.")
-    assert str(events.calls).lower() == str([("list.add", {"item": "marmalade", "name": "shopping"})])
+    assert str(events.calls).lower() == str(
+        [("list.add", {"item": "marmalade", "name": "shopping"})]
+    )
 
 
 def test_another_city_is_not_passed_off_as_here(kit):

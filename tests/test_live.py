@@ -1,9 +1,8 @@
 """The appliance on pvrecorder and pvspeaker, a real sound server, and mock pins."""
 
-import copy
 import logging
 import sys
-from contextlib import ExitStack, closing
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -11,30 +10,10 @@ import pytest
 from agent.audio.microphone import Microphone
 from agent.hardware import pins
 from agent.health import Health
-from agent.service.appliance import running
 from agent.settings import load_settings
-from tests.support import SETTINGS, Events, recording, replay, run, until
+from tests.support import BUTTON, LED, MUTE, WIRED, recording, replay, run, until
 
-BUTTON, LED, MUTE = 17, 27, 22
-WIRED = f"{SETTINGS}\n[pins]\nbutton = {BUTTON}\nled = {LED}\nmute = {MUTE}\n"
 FIVE_MINUTES = [("timer.set", {"duration": 300})]
-
-
-@pytest.fixture
-def start(kit, home, sound, stack):
-    def start(settings=WIRED):
-        (home / "config.toml").write_text(settings)
-        own = copy.copy(kit)  # with the engines that are loaded already
-        own.home, own.settings, own.health = home, load_settings(home), Health()
-        events = Events()
-        appliance = running_ones.enter_context(running(own, events.append))
-        appliance.events = events
-        appliance.pin = lambda number: appliance.device.pins.factory.pin(number)
-        return appliance
-
-    running_ones = stack.enter_context(ExitStack())
-    start.stop = running_ones.close
-    return start
 
 
 def press(appliance):

@@ -33,6 +33,13 @@ def parser() -> ArgumentParser:
     log.add_argument("--json", action="store_true", help="print JSON, a line for each")
     _command(commands, "documents", "log:documents", "index the documents, and name any bad ones")
 
+    stats = _command(
+        commands, "stats", "console:stats", "show how long jobs took to give and to do"
+    )
+    stats.add_argument("--json", action="store_true", help="print JSON")
+    console = _command(commands, "console", "console:console", "show the console's address")
+    console.add_argument("--new-token", action="store_true", help="lock out every paired browser")
+
     handlers = _command(commands, "handlers", "context:handlers", "list handlers and arguments")
     handlers.add_argument("--json", action="store_true", help="print each as a JSON Schema tool")
 
@@ -86,6 +93,7 @@ def _add_device_commands(commands: Any) -> None:
     install.add_argument(
         "--owner", metavar="USER", help="who may control it (default: sudo's user)"
     )
+    install.add_argument("--jobs", action="store_true", help="let it run jobs here, as the owner")
     remove = _command(commands, "uninstall", "install:uninstall", "remove the service; data stays")
     for command in (install, remove):
         command.add_argument("--dry-run", action="store_true", help="only list the changes")

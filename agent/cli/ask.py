@@ -25,6 +25,8 @@ def ask(arguments: Namespace) -> int:
                 view.show(event)
                 changed |= event["event"] == "call" and _needs_service(event)
             view.check_open()
+            for news in [] if arguments.dry_run else desk.request("News")["news"]:
+                print(f"deskvoice: {news}", file=sys.stderr)
     if changed and not (isinstance(desk, Client) or arguments.dry_run or arguments.json):
         print(_NO_SERVICE, file=sys.stderr)
     return view.failed

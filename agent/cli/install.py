@@ -19,6 +19,8 @@ from agent.settings import load_settings
 def install(arguments: Namespace) -> None:
     system = _system(arguments)
     owner = arguments.owner or os.environ.get("SUDO_USER")
+    if arguments.jobs and owner in (None, "root"):
+        raise DeskvoiceError("--jobs needs an owner other than root: use sudo, or give --owner")
     own_home, own_models = _folders_of(owner)
     service_home = system.path(paths.SERVICE_HOME)
     home = service_home if service_home.exists() else own_home
@@ -33,6 +35,8 @@ def install(arguments: Namespace) -> None:
     data.adopt_home(system, own_home)
     data.hand_over(system)
     needs_reboot = boot.set_overlay(system, settings.wiring)
+    if arguments.jobs and owner:
+        service.allow_jobs(system, owner)
     service.install_service(system, settings)
     if not system.dry_run:
         then = "Reboot" if needs_reboot else "Log out and in again"

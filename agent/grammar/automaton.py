@@ -13,7 +13,7 @@ from agent.grammar.lexicon import ANY_TEXT, Lexicon
 from agent.grammar.syntax import Element, Rule
 from agent.language.words import Word, split
 
-MAX_FREE_WORDS = 30
+MAX_FREE_WORDS = 30  # unless they are the last
 _MAX_TRAILS = 8
 
 
@@ -171,8 +171,8 @@ def _phrases_at(
     node = place.node
     for end in range(start + 1, len(words) + 1):
         if node is ANY_TEXT:
-            if end - start > MAX_FREE_WORDS:
-                return
+            if end - start > MAX_FREE_WORDS and not (end == len(words) and place.target.endings):
+                continue
             written = text[words[start].start : words[end - 1].end]
             yield end, _Step(place.slot, written, written, free=True)
             continue

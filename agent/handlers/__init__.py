@@ -8,12 +8,16 @@ from agent.handlers import (
     convert,
     device,
     docs,
+    goal,
+    job,
     lists,
     math,
     media,
     memory,
     reminder,
+    review,
     system,
+    terminal,
     timer,
     volume,
 )
@@ -26,6 +30,6 @@ def declared_in(module: ModuleType) -> list[Handler]:
 
 _FAMILIES = (
     *(timer, alarm, reminder, clock, lists, math, convert),
-    *(volume, device, media, memory, docs, system),
+    *(volume, device, media, memory, docs, job, goal, terminal, system, review),
 )
 HANDLERS = [each for family in _FAMILIES for each in declared_in(family)]

@@ -150,13 +150,22 @@ def cancel_alarm(world: World, which: Which = "") -> Done:
 def move_alarm(world: World, when: AlarmTime, which: Which = "") -> Done:
     """Move an alarm to another time. One that repeats goes on repeating."""
     alarm = _one(world, which)
-    if alarm.days and when.at and not when.days:
-        moment = Moment(when.at.time(), False, None, alarm.days)
-        when = When(settle(moment, world.time.local(), dawn=None), alarm.days)
-    text = f"Moved it to {schedule(world, 'alarm', alarm.name, when)}."
-    if (alarm.local, alarm.days) != (when.at, when.days) or not when.at:
-        world.alerts.remove([alarm])
-    return Done(text, {"which": "newest"}, quiets=alarm.left <= 0)
+    return Done(
+        f"Moved it to {move(world, alarm, when)}.", {"which": "newest"}, quiets=alarm.left <= 0
+    )
+
+
+def move(world: World, alert: Alert, when: When) -> str:
+    """Returns the wording of when it will now ring."""
+    if alert.kind == "timer" and when.at:
+        raise DeclinedError("A timer needs a length of time.")
+    if alert.days and when.at and not when.days:
+        moment = Moment(when.at.time(), False, None, alert.days)
+        when = When(settle(moment, world.time.local(), dawn=None), alert.days)
+    wording = schedule(world, alert.kind, alert.name, when)
+    if (alert.local, alert.days) != (when.at, when.days) or not when.at:
+        world.alerts.remove([alert])
+    return wording
 
 
 @handler(

@@ -104,8 +104,7 @@ _LACK = (
 def add(world: World, item: Item, name: Name = "") -> Done:
     """Add to a list, which is made if need be."""
     name = name or _only(world, or_else="shopping")
-    items = _split(item) if name == "shopping" else [item]
-    if not (new := _put(world, name, items)):
+    if not (new := put(world, name, _split(item) if name == "shopping" else [item])):
         return Done(f"It's already on your {name} list.", {"name": name})
     return Done(f"Added {say_list(new)} to your {name} list.", {"name": name})
 
@@ -117,7 +116,7 @@ def add(world: World, item: Item, name: Name = "") -> Done:
 )
 def note(world: World, text: Annotated[str, Slot("What's the note?", free=True)]) -> str:
     """Take a note. Notes are the list of that name."""
-    _put(world, "notes", [text])
+    put(world, "notes", [text])
     return "Noted."
 
 
@@ -150,10 +149,10 @@ def note(world: World, text: Annotated[str, Slot("What's the note?", free=True)]
 def read(world: World, name: Name = "") -> Done:
     """Read a list out."""
     name = _existing(world, name)
-    items = [text for _, text in _items(world, name)]
-    rest = [f"{len(items) - _MOST_READ} more"] * (len(items) > _MOST_READ)
-    listed = f": {say_list(items[:_MOST_READ] + rest)}" if items else ""
-    return Done(f"Your {name} list has {count(len(items), 'item')}{listed}.", {"name": name})
+    texts = [text for _, text in items(world, name)]
+    rest = [f"{len(texts) - _MOST_READ} more"] * (len(texts) > _MOST_READ)
+    listed = f": {say_list(texts[:_MOST_READ] + rest)}" if texts else ""
+    return Done(f"Your {name} list has {count(len(texts), 'item')}{listed}.", {"name": name})
 
 
 @handler(
@@ -193,7 +192,7 @@ def remove(world: World, item: Item, name: Name = "") -> Done:
         raise DeclinedError(f"Your {name} list has no {item}.")
     if len(found) > 1:
         raise UnclearError("item", f"Which one: {say_some([text for _, text in found], 'or')}?")
-    world.store.run("DELETE FROM items WHERE id = ?", found[0][0])
+    rewrite(world, found[0][0], None)
     return Done(f"Removed {found[0][1]} from your {name} list.", {"name": name})
 
 
@@ -227,9 +226,9 @@ def create(
     world: World, name: Annotated[str, Slot("What shall I call it?", _read_list, free=True)]
 ) -> Done:
     """Start an empty list."""
-    if name in _names(world):
+    if name in names(world):
         raise DeclinedError(f"You already have a {name} list.")
-    _put(world, name, [])
+    put(world, name, [])
     return Done(f"Your {name} list is ready.", {"name": name})
 
 
@@ -249,10 +248,10 @@ def create(
 )
 def tell_names(world: World, about: Name = "") -> str:
     """Tell which lists there are."""
-    names = _names(world)
+    known = names(world)
     if about:
-        return f"Yes, you have a {about} list." if about in names else f"You have no {about} list."
-    return f"You have {count(len(names), 'list')}" + (f": {say_some(names)}." if names else ".")
+        return f"Yes, you have a {about} list." if about in known else f"You have no {about} list."
+    return f"You have {count(len(known), 'list')}" + (f": {say_some(known)}." if known else ".")
 
 
 @handler("list.export", Effect.REVERSIBLE, patterns=_any_list("export {}"))
@@ -264,41 +263,50 @@ def export(world: World, name: Name = "") -> str:
     world.exports.mkdir(exist_ok=True)
     stem = re.sub(r"\W+", "-", name)[:50]
     with replacing(world.exports / f"{stem}.txt") as draft:
-        draft.write_text("".join(f"{text}\n" for _, text in _items(world, name)), "utf-8")
+        draft.write_text("".join(f"{text}\n" for _, text in items(world, name)), "utf-8")
     return f"Your {name} list is in the exports folder."
 
 
-def _names(world: World) -> list[str]:
+def names(world: World) -> list[str]:
     return [name for (name,) in world.store.run("SELECT name FROM lists ORDER BY rowid")]
 
 
-def _items(world: World, name: str) -> list[tuple[int, str]]:
+def items(world: World, name: str) -> list[tuple[int, str]]:
     return world.store.run("SELECT id, text FROM items WHERE list = ? ORDER BY id", name)
 
 
 def _only(world: World, or_else: str = "") -> str:
-    names = [name for name in _names(world) if name != "notes"]
-    if len(names) > 1:
-        raise UnclearError("name", f"Which list: {say_some(names, 'or')}?")
-    if not (names or or_else):
+    known = [name for name in names(world) if name != "notes"]
+    if len(known) > 1:
+        raise UnclearError("name", f"Which list: {say_some(known, 'or')}?")
+    if not (known or or_else):
         raise DeclinedError("You have no lists.")
-    return names[0] if names else or_else
+    return known[0] if known else or_else
 
 
 def _existing(world: World, name: str) -> str:
-    if name and name not in _names(world):
+    if name and name not in names(world):
         raise DeclinedError(f"You have no {name} list.")
     return name or _only(world)
 
 
-def _put(world: World, name: str, items: list[str]) -> list[str]:
+def put(world: World, name: str, texts: list[str]) -> list[str]:
     """Returns those that were not there yet."""
     with world.store.transaction():
-        if world.store.run("SELECT count(*) FROM items")[0][0] + len(items) > MAX_ITEMS:
+        if world.store.run("SELECT count(*) FROM items")[0][0] + len(texts) > MAX_ITEMS:
             raise DeclinedError(f"I can keep {MAX_ITEMS} items at most.")
         world.store.run("INSERT OR IGNORE INTO lists VALUES (?)", name)
         insert = "INSERT OR IGNORE INTO items VALUES (NULL, ?, ?, ?) RETURNING id"
-        return [item for item in items if world.store.run(insert, name, item, _key(item))]
+        return [item for item in texts if world.store.run(insert, name, item, _key(item))]
+
+
+def rewrite(world: World, number: int, text: str | None) -> None:
+    """None removes the item."""
+    if text:
+        update = "UPDATE OR REPLACE items SET text = ?, key = ? WHERE id = ?"
+        world.store.run(update, text, _key(text), number)
+    else:
+        world.store.run("DELETE FROM items WHERE id = ?", number)
 
 
 def _matching(world: World, name: str, item: str) -> list[tuple[int, str]]:
@@ -312,7 +320,7 @@ def _matching(world: World, name: str, item: str) -> list[tuple[int, str]]:
 
 def _key(item: str) -> str:
     words = [word.removesuffix("s") for word in spoken(item).split()]
-    return " ".join(words[words[0] in ("a", "an", "the") and len(words) > 1 :])
+    return " ".join(words[len(words) > 1 and words[0] in ("a", "an", "the") :]) or item
 
 
 def _split(item: str) -> list[str]:

@@ -106,10 +106,12 @@ def forget(world: World, about: Known = "") -> str:
 @handler(
     "memory.erase",
     Effect.CONSEQUENTIAL,
-    question="Erase all memories, lists, timers, alarms and reminders, and the log, for good?",
+    question="Erase all memories, lists, timers, alarms, jobs and the log, for good?",
 )
 def erase(world: World) -> Done:
     """Erase all that it has been told."""
+    if world.jobs and world.jobs.ledger.active() and world.settings.jobs.enabled:
+        raise DeclinedError("A job is still running. Cancel it first, or let it finish.")
     world.documents.erase()
     world.store.erase()
     if world.exports:

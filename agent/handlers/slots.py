@@ -3,7 +3,6 @@
 import contextlib
 import re
 from datetime import datetime, timedelta
-from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -105,6 +104,10 @@ def _read_time(words: str, world: World, dawn: int) -> When:
     return When(at, moment.days)
 
 
+def read_alarm_time(words: str, world: World) -> When:
+    return _read_when(words, world, dawn=4)
+
+
 def _read_reminder_time(words: str, world: World) -> When:
     """A day will do, or a part of one. The hour is then read back."""
     with contextlib.suppress(ValueError):
@@ -123,7 +126,7 @@ Duration = Annotated[
 Level = Annotated[int, Meta(ge=0, le=100), Slot("To what level?", read_percent)]
 Name = Annotated[str, Slot(read=read_name, free=True)]
 # "Five tomorrow" is in the morning for an alarm, and in the afternoon for a reminder.
-AlarmTime = Annotated[When, Slot("For what time?", partial(_read_when, dawn=4), _MOMENT_PARTS)]
+AlarmTime = Annotated[When, Slot("For what time?", read_alarm_time, _MOMENT_PARTS)]
 ReminderTime = Annotated[When, Slot("When?", _read_reminder_time, {"opening": "{}"})]
 
 

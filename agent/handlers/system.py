@@ -1,11 +1,15 @@
 """Commands about the device itself."""
 
+from typing import Literal
+
 from agent.handlers.world import World
 from agent.hardware import vitals
 from agent.language.durations import say_list
 from agent.orchestrator.handler import DeclinedError, Done, Effect, handler
 
 _POWER_OFF_AFTER = 3.0  # seconds, for the reply to be heard
+
+Page = Literal["jobs", "goals", "terminals", "timers", "alarms", "lists", "memories", "home page"]
 
 
 @handler("system.stop", Effect.READ, answers_ring=True)
@@ -76,6 +80,15 @@ def tell_health(world: World) -> str:
     address = vitals.address()
     spelled = address and " dot ".join(address.split("."))
     return " ".join([*parts, f"My address is {spelled}." if address else "I'm on no network."])
+
+
+@handler("system.show", Effect.READ)
+def show(world: World, page: Page) -> str:
+    """Move the console's open pages to one of its own."""
+    if not world.screen.is_open:
+        raise DeclinedError("The console isn't open anywhere.")
+    world.screen.change(go_to={"alarms": "/timers", "home page": "/"}.get(page, f"/{page}"))
+    return "Here you are."
 
 
 @handler("system.mute", Effect.REVERSIBLE)

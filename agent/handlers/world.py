@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent.audio.player import Player
+from agent.audit import AuditLog
 from agent.clock import Clock
 from agent.devices.house import House
 from agent.handlers.deeds import Deeds
+from agent.handlers.screen import Screen
 from agent.hardware.volume import Volume
 from agent.health import Health
+from agent.jobs.foreman import Foreman
 from agent.knowledge.documents import Documents
 from agent.knowledge.memories import Memories
 from agent.schedule.alerts import Alerts
@@ -43,3 +46,6 @@ class World:
     player: Player
     health: Health
     controls: Controls
+    audit: AuditLog
+    screen: Screen
+    jobs: Foreman | None  # None on scratch state

@@ -14,6 +14,7 @@ from agent.settings import FIRMWARE, Settings
 UNIT = "deskvoice.service"
 UNIT_FILE = Path("/etc/systemd/system", UNIT)
 _UNITS = [UNIT_FILE, *(UNIT_FILE.with_name(f"deskvoice-poweroff.{k}") for k in ("path", "service"))]
+_JOB_UNITS = [UNIT_FILE.with_name(f"deskvoice-jobs{end}") for end in (".socket", "@.service")]
 _DROP_IN = Path(f"{UNIT_FILE}.d/50-install.conf")
 _USERS = Path("/etc/sysusers.d/deskvoice.conf")
 _RULES = Path("/etc/udev/rules.d/99-deskvoice.rules")
@@ -45,11 +46,20 @@ def install_service(system: System, settings: Settings) -> None:
         system.systemctl("restart", UNIT)
 
 
+def allow_jobs(system: System, owner: str) -> None:
+    for unit in _JOB_UNITS:
+        system.write(
+            unit, (paths.SHIPPED / "systemd" / unit.name).read_text().replace("OWNER", owner)
+        )
+    system.systemctl("enable", *["--now"] * system.live, _JOB_UNITS[0].name)
+
+
 def remove_service(system: System) -> None:
     """The user stays, since it owns the data that stays."""
-    if system.path(UNIT_FILE).exists():
-        system.systemctl("disable", *["--now"] * system.live, UNIT)
-    for path in (_DROP_IN, *_UNITS, _RULES, _USERS, _MIXER, _LAUNCHER, PREFIX):
+    for unit in (UNIT_FILE, _JOB_UNITS[0]):
+        if system.path(unit).exists():
+            system.systemctl("disable", *["--now"] * system.live, unit.name)
+    for path in (_DROP_IN, *_UNITS, *_JOB_UNITS, _RULES, _USERS, _MIXER, _LAUNCHER, PREFIX):
         system.remove(path)
     if system.live:
         system.systemctl("daemon-reload")

@@ -37,6 +37,12 @@ class Memories:
                 "INSERT INTO memories VALUES (NULL, ?, ?, ?)", text, vector, self._now()
             )
 
+    def rewrite(self, number: int, text: str) -> None:
+        vector = self._embed([text]).tobytes()
+        self._store.run(
+            "UPDATE memories SET text = ?, vector = ? WHERE id = ?", text, vector, number
+        )
+
     def remove(self, number: int) -> None:
         self._store.run("DELETE FROM memories WHERE id = ?", number)
 

@@ -74,4 +74,6 @@ class Binder:
             questions = [each.handler.read_back(self._world, each.arguments) for each in changes]
         except DeclinedError as refusal:
             return Reply(str(refusal), "declined")
+        except UnclearError as doubt:
+            return Fill(calls[0].handler, calls[0].arguments, doubt.parameter, str(doubt))
         return Confirm(calls, " And: ".join(questions))

@@ -55,6 +55,7 @@ class Slot:
     # Other slots that go before it, each in its own wording: {"minutes": "{} minutes"}.
     parts: Mapping[str, str] = field(default_factory=dict)
     free: bool = False  # almost any words will do, so their form cannot pick them out
+    quotes: bool = False  # its words may well be a command, which is not to be obeyed
     # In a paraphrase, it is looked for only after one of these words, or between "my" and one.
     after: tuple[str, ...] = ()
     before: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from agent.grammar import Match
@@ -41,7 +41,14 @@ _UNADDRESSED = Reply("Say my name first, for that.", "unaddressed")
 
 
 class Router:
-    def __init__(self, registry: Registry, world: object) -> None:
+    def __init__(
+        self,
+        registry: Registry,
+        world: object,
+        learned: Callable[[str], str | None] = lambda _: None,
+    ) -> None:
+        """`learned` gives what the owner has agreed that a phrasing of theirs means."""
+        self._learned = learned
         self._registry = registry
         self._binder = Binder(registry, world)
 
@@ -92,7 +99,7 @@ class Router:
             return _DROPPED
         if isinstance(pending, Confirm):
             return Perform(pending.calls) if is_yes(text) else None
-        if self._from_text(text):
+        if not pending.handler.parameters[pending.parameter].slot.quotes and self._from_text(text):
             return None
         try:
             return self._binder.fill(pending, without_courtesy(text).strip(" .?!"))
@@ -108,7 +115,7 @@ class Router:
 
     def _understand(self, heard: Match | str) -> Decision | None:
         if isinstance(heard, str):
-            whole = self._from_text(heard)
+            whole = self._from_text(self._learned(heard) or heard)
             several = [] if whole else self._several(heard, MAX_CALLS)
             return self._first([several], "text", {}) if several else whole
         refusal = Decision(Reply("Sorry, I can't do that.", "declined"))

@@ -36,8 +36,13 @@ class Interjected:
 @dataclass(frozen=True)
 class Typed:
     conversation: Conversation
-    text: str
+    text: str | Call  # a call is one that the owner has written out and approved on a form
     source: str
+
+
+@dataclass(frozen=True)
+class Withdraw:
+    """The room's question is being dealt with elsewhere."""
 
 
 @dataclass(frozen=True)
@@ -123,4 +128,4 @@ class Failed(News):
     message: str
 
 
-Event = Button | Woke | Talk | Interjected | Typed | Mute | Due | Tick | News
+Event = Button | Woke | Talk | Interjected | Typed | Withdraw | Mute | Due | Tick | News

@@ -4,6 +4,7 @@ import queue
 from collections.abc import Iterator
 from typing import Any
 
+from agent.orchestrator.decisions import Call
 from agent.runtime import actions as do
 from agent.runtime import events as on
 from agent.runtime.conversation import Conversation
@@ -13,13 +14,15 @@ from agent.runtime.driver import Runtime
 class Keyboard:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._conversation = Conversation(typed=True)
+        self.conversation = Conversation(typed=True)
 
-    def ask(self, text: str, source: str, fresh: bool, dry_run: bool) -> Iterator[dict[str, Any]]:
+    def ask(
+        self, text: str | Call, source: str, fresh: bool, dry_run: bool
+    ) -> Iterator[dict[str, Any]]:
         """The events of the turn, ending with `done`."""
-        if fresh or dry_run != self._conversation.dry_run:
-            self._conversation = Conversation(typed=True, dry_run=dry_run)
-        conversation = self._conversation
+        if fresh or dry_run != self.conversation.dry_run:
+            self.conversation = Conversation(typed=True, dry_run=dry_run)
+        conversation = self.conversation
         events: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
 
         def watch(report: do.Report) -> None:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from agent.language.words import letters
-from agent.orchestrator.decisions import Fill, Ringing, Voice
+from agent.orchestrator.decisions import Confirm, Fill, Question, Ringing, Voice
 from agent.orchestrator.handler import Effect
 from agent.runtime import actions as do
 from agent.runtime import events as on
@@ -85,7 +85,11 @@ class Machine:
 
     @property
     def _between_rings(self) -> bool:
-        return self._overhearing and self.turn is not None and self.turn.pending == Ringing()
+        return self._overhearing and self._awaited == Ringing()
+
+    @property
+    def _awaited(self) -> Question | None:
+        return self.turn.pending if self.turn and self.turn.task is Task.LISTENING else None
 
     @property
     def _overhearing(self) -> bool:
@@ -105,6 +109,9 @@ class Machine:
                 self._announcements.talking = going_on
             case on.Typed():
                 self._typed.append((event, self._now))
+            case on.Withdraw() if self.turn and self.turn.audible:
+                if any(isinstance(q, Confirm) for q in (self.turn.question, self._awaited)):
+                    yield from self._interrupt()
             case on.Due(notice):
                 self._announcements.add(notice, self._now)
             case on.Mute(muted):

@@ -94,9 +94,12 @@ class Turn:
         self.question = to.Ringing() if self.alarm else None
         yield from self._conclude(" ".join(dict.fromkeys(each.text for each in notices)), outcome)
 
-    def request(self, heard: Match | str) -> Actions:
+    def request(self, heard: Match | str | Call) -> Actions:
         self.task = self.task.then(Task.DECIDING)
         yield from self._enter("thinking")
+        if isinstance(heard, Call):
+            yield from self._follow(Decision(to.Perform((heard,))))
+            return
         if isinstance(heard, str) and len(heard) > MAX_TEXT:
             cause = f"{self._origin.source}: a request may have {MAX_TEXT} characters at most"
             yield from self._fail(cause, "That's too long for me.")

@@ -12,6 +12,7 @@ from agent.audio.probe import SoundCard
 from agent.audio.speaker import Speaker
 from agent.audio.tones import tone
 from agent.clock import Cancel, RealClock
+from agent.console.server import Console
 from agent.devices.presence import Presence
 from agent.errors import DeskvoiceError
 from agent.hardware.mute import Mute
@@ -66,6 +67,11 @@ class Appliance:
         device.world.controls.power_off = power_switch()
         self._connect_pins()
         self._connect_broker(first_start)
+        self.console: Console | None = None
+        if kit.settings.console.enabled:
+            with self._optional("console"):
+                self.console = stack.enter_context(closing(Console(device, lambda: self._mute.on)))
+                health.watch(device.world.screen.change)
         runtime.post(on.Mute(self._mute.on))
         if not self._mute.on:  # muting has a tone of its own
             microphone.tried.wait(_FIRST_FRAME)
@@ -78,8 +84,10 @@ class Appliance:
 
     def tidy(self) -> None:
         """Chores that write only if something has changed."""
-        self.runtime.hands.submit(self.device.audit.expire)
+        self.runtime.hands.submit(self.device.world.audit.expire)
         self.device.world.documents.refresh()
+        if self.device.world.jobs:
+            self.device.world.jobs.follow()
 
     def status(self) -> dict[str, Any]:
         return {
@@ -105,6 +113,12 @@ class Appliance:
                 case requests.Probe():
                     sound = {"levels": self._card.levels(1.0), "echo": self._card.echo()}
                     yield self.status() | sound
+                case requests.Pair(renew):
+                    if self.console is None:
+                        raise DeskvoiceError("the console is turned off, or could not start")
+                    if renew:
+                        self.console.renew_token()
+                    yield {"address": self.console.address(), "lan": self._kit.settings.console.lan}
                 case requests.Restart():
                     yield self.status()
                     self.restart.set()

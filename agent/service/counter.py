@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from agent.assembly import Device
+from agent.jobs.foreman import Foreman
 from agent.runtime.keyboard import Keyboard
 from agent.service import requests
 from agent.service.client import Desk
@@ -24,7 +25,8 @@ class Counter(Desk):
         return self.respond(msgspec.convert({"type": kind, **fields}, requests.Request))
 
     def respond(self, request: requests.Request) -> Iterator[Reply]:
-        audit, documents = self._device.audit, self._device.world.documents
+        world = self._device.world
+        audit, documents = world.audit, world.documents
         match request:
             case requests.Ask(text, source, fresh, dry_run):
                 yield from self._keyboard.ask(text, source, fresh, dry_run)
@@ -36,3 +38,15 @@ class Counter(Desk):
                 files, passages, troubles = documents.summary()
                 counts = {"files": files, "passages": passages, "troubles": troubles}
                 yield {"folder": str(documents.folder), **counts}
+            case requests.Stats():
+                yield world.jobs.ledger.medians() if world.jobs else {}
+            case requests.News():
+                yield {"news": self._take_news(world.jobs) if world.jobs else []}
+
+    def _take_news(self, foreman: Foreman) -> list[str]:
+        """Of the jobs that were asked for by `ask`, whose conversations are long gone."""
+        foreman.follow()
+        jobs = foreman.ledger.untold("ask")
+        for job in jobs:
+            foreman.ledger.update(job, told=True)
+        return [job.verdict for job in jobs]

@@ -37,4 +37,18 @@ class ReadDocuments(msgspec.Struct, tag=True):
     pass
 
 
-Request = Ask | Log | ReadDocuments | Status | Probe | SetMute | Restart
+class Stats(msgspec.Struct, tag=True):
+    pass
+
+
+class News(msgspec.Struct, tag=True):
+    pass
+
+
+class Pair(msgspec.Struct, tag=True):
+    """The console's address, perhaps with a new token."""
+
+    renew: bool
+
+
+Request = Ask | Log | ReadDocuments | Stats | News | Pair | Status | Probe | SetMute | Restart

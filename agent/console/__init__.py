@@ -1,0 +1,1 @@
+"""The web pages on which work is checked. `run` serves them, and they load nothing else."""
