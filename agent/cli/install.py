@@ -33,7 +33,7 @@ def install(arguments: Namespace) -> None:
     source = Library(arguments.models or own_models)
     data.provide_models(system, settings, source, offline=arguments.models is not None)
     data.adopt_home(system, own_home)
-    data.hand_over(system)
+    data.hand_over(system, settings)
     needs_reboot = boot.set_overlay(system, settings.wiring)
     if arguments.jobs and owner:
         service.allow_jobs(system, owner)

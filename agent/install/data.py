@@ -44,8 +44,10 @@ def provide_models(system: System, settings: Settings, source: Library, offline:
             system.step(f"download {name}", partial(library.fetch, name, thorough=True))
 
 
-def hand_over(system: System) -> None:
+def hand_over(system: System, settings: Settings) -> None:
     folders = [system.path(paths.SERVICE_HOME), system.path(paths.SERVICE_MODELS)]
+    # ssh refuses a key that its user's group can read.
+    keys = {folders[0] / host.identity for host in settings.jobs.hosts.values()}
 
     def hand_over() -> None:
         owner = system.id_of(USER, "passwd"), system.id_of(USER, "group")
@@ -54,6 +56,6 @@ def hand_over(system: System) -> None:
                 if not path.is_symlink():
                     if os.geteuid() == 0:
                         os.lchown(path, *owner)
-                    path.chmod(0o2770 if path.is_dir() else 0o660)
+                    path.chmod(0o2770 if path.is_dir() else 0o600 if path in keys else 0o660)
 
     system.step(f"give {folders[0]} and {folders[1]} to {USER} and its group", hand_over)

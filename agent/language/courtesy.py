@@ -36,6 +36,11 @@ _NO = re.compile(
     r"(?:(?:no|nope|cancel|stop|never ?mind|forget it|not now|not okay|dont|do not)"
     r"(?: do)?(?: it| that)? ?)+"
 )
+_RETRACTION = re.compile(
+    r"\w(?:[,.;!?]+ |,? (?=actually|no wait|wait no))(?:(?:actually|no|oh|wait|sorry)[,.]* )*"
+    r"(?:(?:forget|scratch|cancel|ignore) (?:that|it)|never ?mind|don.?t)\W*$",
+    re.IGNORECASE,
+)
 _STOP = re.compile(
     r"(?:(?:stop|cancel|dismiss|quiet|be quiet|shut up|enough|thats enough|im up|turn off"
     r"|turn (?:it|that) off)(?: (?:the |that |my )?(?:timer|alarm|reminder|ringing)| it| that)? ?)+"
@@ -59,6 +64,11 @@ def is_yes(text: str) -> bool:
 
 def is_no(text: str) -> bool:
     return _answers(_NO, text)
+
+
+def is_retracted(text: str) -> bool:
+    """As in "turn it on. Actually, forget that"."""
+    return bool(_RETRACTION.search(without_courtesy(text)))
 
 
 def is_stop(text: str) -> bool:

@@ -46,6 +46,7 @@ _LIMITS = [
     )
 ]
 _DOUBTS = {"not", "never", "dont", "doesnt", "didnt", "cant", "wont", "shouldnt", "if", "whether"}
+_NO_REQUEST = re.compile(r"\b(?:not|never|dont|he|she|they|happens)\b|^why\b")
 _QUESTION = re.compile(
     r"(?:is|are|was|were|did|does|do (?:i|you|we)|has|have (?:i|you|we)|should|am)\b"
     r"|(?:\w+ ){0,4}?(?:what|whats|whens|where|wheres|which|who|why|how)\b|when\b"
@@ -56,6 +57,11 @@ def decline(text: str) -> str | None:
     """What to say instead of asking the LLM, if this is such a request."""
     request = spoken(without_courtesy(text))
     return next((reply for pattern, reply in _LIMITS if pattern.search(request)), None)
+
+
+def is_no_request(text: str) -> bool:
+    """Whether it forbids a command or talks about one, so that not even an answer is wanted."""
+    return bool(_NO_REQUEST.search(spoken(text)))
 
 
 def has_doubt(text: str, excused: Set[str] = frozenset()) -> bool:

@@ -15,7 +15,7 @@ from agent.language.courtesy import without_courtesy
 from agent.language.words import split, spoken
 from agent.orchestrator.decisions import Proposal
 from agent.orchestrator.handler import Effect, Handler
-from agent.orchestrator.limits import has_doubt, is_no_order
+from agent.orchestrator.limits import has_doubt, is_no_order, is_no_request
 from agent.orchestrator.plan import Offer
 from agent.orchestrator.registry import Registry
 from agent.orchestrator.router import Router
@@ -82,7 +82,8 @@ class Paraphrases:
         if not self._likeness.handlers or len(split(bare)) > MAX_WORDS:
             return Proposal(text)
         ranks = self._likeness.rank(bare)
-        likely = [(each, score) for each, score in ranks.items() if score >= _LIKE][:_CONSIDERED]
+        likely = [(each, score) for each, score in ranks.items() if score >= _LIKE]
+        likely = [] if is_no_request(bare) else likely[:_CONSIDERED]
         readings = [reading for each in likely if (reading := self._try(bare, *each))]
         best = min((each for each in readings if each.cued), key=lambda r: r.doubt, default=None)
         if best and not (best.strange or best.qualified):

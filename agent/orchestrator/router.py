@@ -6,7 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from agent.grammar import Match
-from agent.language.courtesy import is_no, is_stop, is_yes, trails_off, without_courtesy
+from agent.language.courtesy import (
+    is_no,
+    is_retracted,
+    is_stop,
+    is_yes,
+    trails_off,
+    without_courtesy,
+)
 from agent.language.words import letters, spoken
 from agent.orchestrator.binding import Binder
 from agent.orchestrator.decisions import (
@@ -61,6 +68,12 @@ class Router:
             return self._over_ringing(text, situation.voice) or self.decide(heard, Situation())
         if pending and (step := self._answer(pending, text)):
             return Decision(step)
+        if (
+            isinstance(heard, str)
+            and is_retracted(text)
+            and not self._follow_up(text, situation.topic)
+        ):
+            return Decision(_DROPPED)
         if decision := self._in_context(heard, text, situation.topic):
             return _if_allowed(decision, situation.voice)
         return Decision(_unmatched(text, pending))
@@ -133,7 +146,9 @@ class Router:
             return self._first([[first.match]], first.route, topic.subject)
         return alone
 
-    def _follow_up(self, text: str, topic: Topic) -> Decision | None:
+    def _follow_up(self, text: str, topic: Topic | None) -> Decision | None:
+        if topic is None:
+            return None
         families = [topic.call.handler.family] + ["system"] * (topic.call.effect is not Effect.READ)
         grammars = [self._registry.follow_ups.get(family) for family in families]
         bare = without_courtesy(text)
