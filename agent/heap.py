@@ -2,7 +2,8 @@
 
 import ctypes
 
-_M_ARENA_MAX = -8
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
+_LARGE = 4_000_000  # bytes
 _LIBC = ctypes.CDLL(None)
 
 
@@ -10,6 +11,7 @@ def share() -> None:
     """One heap for all threads, so that what one model frees the next can use."""
     if hasattr(_LIBC, "mallopt"):
         _LIBC.mallopt(_M_ARENA_MAX, 1)
+        _LIBC.mallopt(_M_MMAP_THRESHOLD, _LARGE)  # which would otherwise creep up to 32 MB
 
 
 def trim() -> None:

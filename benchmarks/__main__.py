@@ -10,6 +10,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the deskvoice command sets it
 from benchmarks import (
     accuracy,
     adapters,
+    desk,
     harness,
     interruption,
     knowledge,
@@ -38,6 +39,7 @@ SECTIONS = {
         adapters.adapters,
         text.sentences,
         text.recordings,
+        desk.breadth,
         knowledge.documents,
         interruption.barge_in,
         interruption.live_barge_in,

@@ -19,6 +19,9 @@ from tests.support import run
         ("set a timer for five minutes", {"duration": 300}),
         ("SET A 25-MINUTE TIMER!", {"duration": 1500}),
         ("could you, um, set a timer for ten minutes please", {"duration": 600}),
+        ("set a 5 minutes 30 seconds timer", {"duration": 330}),
+        ("set a 2 hour and a half timer", {"duration": 9000}),
+        ("set a 3 minute egg timer", {"duration": 180, "name": "egg"}),
         ("timer for an hour and a half", {"duration": 5400}),
         ("start a timer for a hundred and twenty minutes", {"duration": 7200}),
         ("set a timer for 20.5 minutes", {"duration": 1230}),
@@ -219,3 +222,15 @@ WORDS = (
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join) | st.text(max_size=40))
 def test_any_text_ends_its_turn_without_an_error(desk, text):
     assert desk.ask(text, dry_run=True).outcomes != ["error"]
+
+
+lengths = st.tuples(st.integers(0, 20), st.integers(0, 150), st.integers(0, 90)).filter(any)
+forms = ["set a {} timer", "timer for {}", "start a {} timer for tea", "set a tea timer for {}"]
+
+
+@given(lengths, st.sampled_from(forms), st.sampled_from([" ", " and "]), st.sampled_from(["", "s"]))
+def test_every_part_of_a_length_counts(desk, length, form, joint, plural):
+    units = zip(length, ("hour", "minute", "second"), strict=True)
+    words = joint.join(f"{count} {unit}{plural}" for count, unit in units if count)
+    [(_, arguments)] = desk.ask(form.format(words), dry_run=True).calls
+    assert arguments["duration"] == 3600 * length[0] + 60 * length[1] + length[2]

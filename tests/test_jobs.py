@@ -204,7 +204,7 @@ def test_each_step_of_a_goal_needs_its_own_yes(open_desk, workshop):
     )
     for number, text in enumerate(["fix the menu", "fix the title"], 1):
         assert text in desk.ask("do the next step").said and len(workshop.runs) == number - 1
-        desk.ask("yes")
+        assert "can't undo" in desk.ask("yes", "undo").said
         finished(desk, number)
     assert desk.ask("do the next step").said == "The next step is yours: tell the team."
     assert desk.ask("tick off the next step", "list my goals").said.endswith("has no steps left.")

@@ -10,7 +10,7 @@ from agent.handlers.slots import count, read_name, say_some
 from agent.handlers.world import World
 from agent.jobs.brief import read_task
 from agent.language.words import spoken
-from agent.orchestrator.handler import DeclinedError, Effect, Slot, UnclearError, handler
+from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 
 
 class Step(msgspec.Struct, frozen=True):
@@ -123,13 +123,17 @@ def _read_back(world: World, step: Step) -> str:
     question=_read_back,
     harmless=lambda world, step: not step.repository,
 )
-def take_next(world: World, step: Next) -> str:
+def take_next(world: World, step: Next) -> str | Done:
     """Start a goal's next step if it is a job, or else tell it."""
     if not step.repository:
         return f"The next step is yours: {step.text}."
     started = job.admit(world, step.repository, read_task(step.text, world.settings.jobs.runtimes))
     world.store.run("UPDATE steps SET job = ? WHERE id = ?", started.id, step.step)
-    return f"That's job {started.id}."
+    return Done(f"That's job {started.id}.", undo=_cannot_undo)
+
+
+def _cannot_undo() -> None:
+    raise DeclinedError("I can't undo that, but you can cancel the job.")
 
 
 @handler(

@@ -124,7 +124,6 @@ Duration = Annotated[
     Slot("For how long?", read_length, _LENGTH_PARTS),
 ]
 Level = Annotated[int, Meta(ge=0, le=100), Slot("To what level?", read_percent)]
-Name = Annotated[str, Slot(read=read_name, free=True)]
 # "Five tomorrow" is in the morning for an alarm, and in the afternoon for a reminder.
 AlarmTime = Annotated[When, Slot("For what time?", read_alarm_time, _MOMENT_PARTS)]
 ReminderTime = Annotated[When, Slot("When?", _read_reminder_time, {"opening": "{}"})]

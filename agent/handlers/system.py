@@ -29,7 +29,8 @@ def stop(world: World) -> Done:
 )
 def undo(world: World) -> str:
     """Undo the last change."""
-    return f"I've undone this: {world.deeds.undo()}"
+    said = world.deeds.undo()
+    return f"I've undone this: {said}" if said else "Undone."
 
 
 @handler(

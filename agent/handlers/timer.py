@@ -2,16 +2,27 @@
 
 import contextlib
 import math
+import re
 from typing import Annotated
 
 from agent.handlers import cues
-from agent.handlers.slots import LONGEST, MOST_LISTED, Duration, Name, count, read_name, say_some
+from agent.handlers.slots import LONGEST, MOST_LISTED, Duration, count, read_name, say_some
 from agent.handlers.world import World
 from agent.language.durations import read_duration, say_duration
+from agent.language.figures import figures
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 from agent.schedule.alerts import Alert
 
+
+def _read_new_name(words: str, world: World) -> str:
+    """Not the rest of the length, as in "a 5 minute 30 second timer"."""
+    if re.search(r"^(?:and\b|\d+$)|\b(?:hour|hr|minute|min|sec|second|2nd)s?$", figures(words)):
+        raise ValueError("not a name")
+    return read_name(words, world)
+
+
+Name = Annotated[str, Slot(read=_read_new_name, free=True)]
 Which = Annotated[str, Slot(read=read_name, free=True)]  # a timer's name or length
 
 

@@ -51,6 +51,8 @@ class Documents:
 
     def can_answer(self, question: str) -> bool:
         """Only if that is plain. Every open question comes here first, so most leave early."""
+        if self.patience is None and self._index_file:  # no service is keeping it up to date
+            self.refresh().join()
         near = self._near(question) if self.folder.is_dir() else []
         if not near or near[0].score < _CLOSE:
             return False
