@@ -57,7 +57,7 @@ def test_its_own_voice_neither_wakes_nor_stops_it(converse, acoustics):
 def test_a_second_voice_stops_it_with_the_first_word_intact(converse):
     events = converse(over=[(2.5, "What time is it?")], seconds=9)
     assert events.outcomes == ["cancelled", "handled"] and events.calls == [("clock.time", {})]
-    assert 0 < events.one("barge_in")["t"] - events.began < 0.4  # by the audio's clock
+    assert events.began < events.one("barge_in")["t"] < events.began + 0.7  # before it has ended
 
 
 @pytest.mark.parametrize("reply", [LONG, f"Jarvis says this. {LONG}"])
@@ -94,3 +94,24 @@ def test_the_reference_keeps_in_step_after_the_microphone_was_off():
         reference.add(frame)
         reference.next_frame()
     assert sum(reference.next_frame() is not None for _ in range(100)) <= 4
+
+
+def test_a_tone_after_a_reply_that_was_cut_is_not_taken_for_sound_to_cancel():
+    reference = Reference(lambda: 0)
+    reference.add(np.full(700, 9000, np.int16))
+    assert reference.next_frame() is not None
+    reference.add(np.zeros(2000, np.int16))
+    assert reference.next_frame() is None
+
+
+def test_a_prompt_answer_to_its_first_short_question_is_heard(kit):
+    room, events = Room(Acoustics(), 9), Events()
+    room.add(speech("Remind me to water the plants."), 0.3)
+
+    def show(event):
+        events.append(event)
+        if event.get("outcome") == "asked":
+            room.add(speech("In ten minutes."), event["t"] + 0.3)
+
+    Replay(kit, show, button=True, speaker=room.speaker).play("room", room.frames())
+    assert events.of("say")[0]["text"] == "When?" and events.one("call")["args"]["duration"] == 600

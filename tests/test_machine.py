@@ -234,6 +234,12 @@ def test_an_alarm_rings_until_it_is_dismissed(bench, ending):
     assert bench.of(do.Settle) == [do.Settle((TEA,), heard=True)] and not bench.machine.ringing
 
 
+def test_typing_stop_does_not_wait_for_the_ring_to_end(bench):
+    bench.send(on.Due(TEA), on.Typed(Conversation(typed=True), "stop", "line:1"))
+    bench.result("", quiets=True)
+    assert not bench.machine.ringing and bench.machine.state == "idle"
+
+
 def test_a_radio_cannot_keep_an_alarm_from_being_heard(bench):
     bench.send(on.Due(TEA), on.Talk(True), on.Interjected())
     bench.wait()
@@ -264,3 +270,8 @@ def test_a_stalled_turn_is_given_up(bench):
 def test_a_broken_voice_apologises_once(bench):
     bench.send(*QUESTION, on.Failed(1, "a"), on.Failed(1, "b"), on.Drained(1))
     assert len(bench.of(do.Speak)) == 1 and bench.events.outcomes == ["error"]
+
+
+def test_a_turn_lasts_until_its_apology_has_been_heard(bench):
+    bench.send(*QUESTION, on.Answered(1), on.Failed(1, "a"), on.Drained(1))
+    assert bench.events.outcomes == [] and bench.finish() and bench.events.outcomes == ["error"]

@@ -78,6 +78,16 @@ def test_it_means_the_timer_just_spoken_of(boot):
     assert [when for when, *_ in day.live(DAY)] == ["Mon 14:20:00"]
 
 
+def test_that_is_never_something_before_a_request_that_failed(desk):
+    desk.ask("five minute timer", "book me a flight", "cancel that")
+    assert len(desk.world.alerts.all()) == 1
+
+
+def test_a_store_that_cannot_be_read_fails_a_turn_and_does_not_hang_it(desk):
+    desk.world.store.run("DROP TABLE phrasings")
+    assert desk.ask("why is it so", "stop").outcomes == ["error", "error"]
+
+
 def test_cancelling_asks_which_only_if_it_must(desk):
     desk.ask("five minute timer called tea", "ten minute timer")
     assert "Which one" in desk.ask("cancel the timer").said

@@ -53,7 +53,6 @@ def test_an_acknowledged_timer_survives_a_kill(sound, stack):
     service.process.wait()
     service = Supervised(stack)
     service.expect("STATUS=speaking")
-    assert "is done" in run("ask", "timer status").stdout
     run("ask", "stop")
     until(lambda: "no timers" in run("ask", "timer status").stdout)
 

@@ -22,7 +22,7 @@ _SILENCE = np.zeros(FRAME, np.int16)
 # In frames.
 _LAGS = 36  # from the speaker's queue to the microphone, at most
 _TAIL = 48  # after the last sound, until its echo has died
-_STUDY = 18  # of its own sound that it hears before it judges anything
+_STUDY = 18  # from its first sound, until it judges anything
 _MEMORY = 100
 
 # Ratios of power.
@@ -31,7 +31,7 @@ _MARGIN = 4.0  # over what is expected, within which a bin is still echo
 _MAX_LOUDER = 30.0  # than before, as when the speaker's knob has been turned
 _PASSED = 0.03  # of a frame by the canceller, for it to agree that there is another sound
 _SOME, _MOST = 0.25, 0.5  # of a frame that echo fails to explain
-_MIRROR = 0.5
+_MIRROR, _MIRROR_NOW = 0.5, 0.45  # likeness: of late, and in this frame
 _AUDIBLE = 1e7
 
 
@@ -84,6 +84,7 @@ class _EchoPath:
     def __init__(self) -> None:
         shape = _LAGS, _BAND.stop - _BAND.start
         self.known = False
+        self.mirrored = False  # the last few frames follow what was played, however loud or late
         self._previous = _SILENCE
         self._shapes = np.zeros(shape)  # of what was played, the latest first
         self._rung = np.zeros((_LAGS + 1, shape[1]))  # its power, with the room's ringing
@@ -92,17 +93,13 @@ class _EchoPath:
         self._likeness, self._lately = np.zeros((2, _LAGS))
         self._studied = 0
 
-    @property
-    def mirrored(self) -> bool:
-        """Whether the last few frames follow the tune of what was played, however loud or late."""
-        return bool(self._lately.max() > _MIRROR)
-
     def expect(self, heard: Power, played: Samples) -> Power:
         """The most echo that `heard` should have in it."""
         self._add(played)
         alike = self._shapes @ _shape(heard)
         self._likeness = (1 - 1 / _MEMORY) * self._likeness + alike
         self._lately += (alike - self._lately) / 3
+        self.mirrored = bool(((self._lately > _MIRROR) & (alike > _MIRROR_NOW)).any())
         lag = int(self._likeness.argmax())
         echoes = self._likeness[lag] > 2  # or else the lag means nothing
         self.known |= self._studied >= max(_STUDY, echoes * (lag + 10))
@@ -123,7 +120,7 @@ class _EchoPath:
         rung[1:], rung[0] = rung[:-1], np.maximum(power, _DECAY * rung[0])
         self._sources = np.maximum(rung[:-1], rung[1:])  # the delay may be a frame out, either way
         self._sources[1:] = np.maximum(self._sources[1:], rung[:-2])
-        self._studied += int(rung[0].sum() > _AUDIBLE)
+        self._studied += bool(self._studied or power.sum() > _AUDIBLE)
 
 
 def _power(first: Samples, second: Samples) -> Power:

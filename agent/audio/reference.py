@@ -30,6 +30,7 @@ class Reference:
         if len(sound):
             with self._lock:
                 resampled = to_samples(self._resampler.resample_chunk(sound / np.float32(32768)))
+                resampled *= sound.any()  # or a tone would begin with the end of the last reply
                 self._samples = np.concatenate([self._samples[-RATE:], resampled])
                 self._added = self._now()
 

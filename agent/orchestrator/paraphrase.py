@@ -98,10 +98,10 @@ class Paraphrases:
             return Proposal(text, (best.match,))
         if claimed := self._claimed(bare):
             return Proposal(text, (claimed,))
-        if best and best.likeness >= _LIKE_THOUGH_UNMET and not (command or has_doubt(bare)):
-            return Proposal(text, (best.match,), unmet=True)
         if has_doubt(bare):
             return Proposal(text)
+        if best and best.likeness >= _LIKE_THOUGH_UNMET and not command:
+            return Proposal(text, (best.match,), unmet=True)
         shortlist = [r.handler for r in readings if _is_worth_asking(r)]
         return Offer(text, shortlist[:_SHORTLIST], self._world) if shortlist else Proposal(text)
 
@@ -136,9 +136,8 @@ class Paraphrases:
             preamble = text[: word.start]
             if is_no_order(preamble):
                 return None
-            if not _LEADS_ON.search(spoken(preamble)) and not is_qualified(
-                preamble, frozenset(), phrases=False
-            ):
+            says_when = is_qualified(preamble, frozenset(), phrases=False)
+            if not (says_when or _LEADS_ON.search(spoken(preamble))):
                 match = self._router.match(text[word.start :])
                 if match and self._likeness.registry.handlers[match.intent].family in families:
                     return match

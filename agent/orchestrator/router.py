@@ -68,11 +68,7 @@ class Router:
             return self._over_ringing(text, situation.voice) or self.decide(heard, Situation())
         if pending and (step := self._answer(pending, text)):
             return Decision(step)
-        if (
-            isinstance(heard, str)
-            and is_retracted(text)
-            and not self._follow_up(text, situation.topic)
-        ):
+        if is_retracted(text) and not self._follow_up(text, situation.topic):
             return Decision(_DROPPED)
         if decision := self._in_context(heard, text, situation.topic):
             return _if_allowed(decision, situation.voice)
@@ -168,11 +164,8 @@ class Router:
         for joint in itertools.islice(_AND.finditer(text), 2 * MAX_CALLS * (most > 1)):
             if first := self.match(text[: joint.start()]):
                 rest = text[joint.end() :]
-                if (
-                    others := [last]
-                    if (last := self.match(rest))
-                    else self._several(rest, most - 1)
-                ):
+                last = self.match(rest)
+                if others := [last] if last else self._several(rest, most - 1):
                     return [first, *others]
         return []
 

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Iterator
 
+from agent.language.courtesy import is_stop
 from agent.language.words import letters
 from agent.orchestrator.decisions import Confirm, Fill, Question, Ringing, Voice
 from agent.orchestrator.handler import Effect
@@ -109,6 +110,8 @@ class Machine:
                 self._announcements.talking = going_on
             case on.Typed():
                 self._typed.append((event, self._now))
+                if self._is_for_the_ring(event):
+                    yield from self._interrupt()
             case on.Withdraw() if self.turn and self.turn.audible:
                 if any(isinstance(q, Confirm) for q in (self.turn.question, self._awaited)):
                     yield from self._interrupt()
@@ -125,6 +128,12 @@ class Machine:
                     yield from turn.handle(event)
                 if isinstance(event, on.Ran) and event.ok:
                     yield from self._take_effect(event, late=turn is None)
+
+    def _is_for_the_ring(self, typed: on.Typed) -> bool:
+        """Then it need not wait for the ring to end."""
+        ringing = self._between_rings or (self.turn is not None and self.turn.alarm)
+        text = typed.text if isinstance(typed.text, str) and not typed.conversation.dry_run else ""
+        return ringing and (is_stop(text) or letters(text).startswith("snooze"))
 
     def _wake(self, woke: on.Woke) -> Actions:
         quoted = self._quoting or self._now < self._quoted_until

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from agent.grammar import Match
+from agent.health import describe
 from agent.language.secrets import redact, redact_within
 from agent.orchestrator import decisions as to
 from agent.orchestrator.decisions import Call, Decision, Proposal, Question, Situation, Voice
@@ -23,6 +24,7 @@ Stage = Literal["listening", "thinking", "speaking"]
 
 FILLER = "One moment."
 FILLER_AFTER = 1.5  # seconds of work with nothing said
+_APOLOGY = "Sorry, something went wrong."
 _TOLD_AFTER = 0.7  # seconds of a result's wording, by which the owner knows what happened
 
 
@@ -58,6 +60,7 @@ class Turn:
         self._decide = decide
         self._request = self._consulted = ""
         self._calls: list[Call] = []
+        self._draining = 0  # an apology may follow what was to have been the last word
         self._effects: list[str] = []
         self._stage_start = now
         self._seconds: dict[str, float] = {}
@@ -107,7 +110,7 @@ class Turn:
         self._request = heard if isinstance(heard, str) else heard.sentence
         self.requested = self.now
         self.filler_at = self.now + FILLER_AFTER if self.audible else math.inf
-        yield from self._follow(self._decide(heard, self._situation))
+        yield from self._consider(heard)
 
     def handle(self, news: on.News) -> Actions:
         match self.task, news:
@@ -121,7 +124,7 @@ class Turn:
                     yield from self._tone("idle")
                 self.task, self.outcome = self.task.then(Task.OVER), outcome
             case Task.DECIDING, on.Proposed(_, proposal):
-                yield from self._follow(self._decide(proposal, self._situation))
+                yield from self._consider(proposal)
             case Task.RUNNING, on.Ran():
                 yield from self._ran(news)
             case Task.ANSWERING, on.Clause(_, text):
@@ -129,11 +132,12 @@ class Turn:
             case Task.ANSWERING, on.Answered():
                 yield from self._conclude("", "answered")
             case Task.CLOSING, on.Drained():
-                self.task = self.task.then(Task.OVER)
+                self._draining -= 1
+                self.task = self.task.then(Task.CLOSING if self._draining else Task.OVER)
             case _, on.Sounded(_, text, seconds):
                 yield from self._sounded(text, seconds)
             case _, on.Failed(_, message):
-                yield from self._fail(message, "Sorry, something went wrong.")
+                yield from self._fail(message, _APOLOGY)
 
     def fill_silence(self) -> Actions:
         self.filler_at = math.inf
@@ -166,6 +170,14 @@ class Turn:
             yield self.report("transcript", text=text)
         yield from self.request(match or text)
 
+    def _consider(self, heard: Match | str | Proposal) -> Actions:
+        try:
+            decision = self._decide(heard, self._situation)
+        except Exception as error:  # an argument's reader may need the store, or a model
+            yield from self._fail(describe(error), _APOLOGY)
+        else:
+            yield from self._follow(decision)
+
     def _follow(self, decision: Decision) -> Actions:
         for intent in decision.intents:
             found = intent.match
@@ -178,6 +190,8 @@ class Turn:
             case to.Confirm() | to.Fill() as question:
                 yield from self._ask(question)
             case to.Reply(text, outcome):
+                if text:  # "cancel that" is now about this request, and not the one before
+                    self.conversation.topic = None
                 yield from self._conclude(text, outcome)
             case to.Interpret(text):
                 yield do.Interpret(self.number, redact(text))
@@ -242,6 +256,7 @@ class Turn:
         self.task, self.outcome, self.filler_at = self.task.then(Task.CLOSING), outcome, math.inf
         yield from self._say(text)
         if self.audible:
+            self._draining += 1
             yield do.Drain(self.number)
         else:
             self.task = self.task.then(Task.OVER)
