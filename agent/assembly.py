@@ -30,6 +30,7 @@ from agent.jobs.clerk import Clerk
 from agent.jobs.foreman import Foreman
 from agent.jobs.ledger import Ledger
 from agent.knowledge import documents
+from agent.knowledge.lists import Lists
 from agent.knowledge.memories import Memories
 from agent.models.library import Library
 from agent.orchestrator.paraphrase import Likeness, Paraphrases
@@ -185,6 +186,7 @@ class Kit:
             store=state,
             deeds=Deeds(state, clock),
             alerts=Alerts(state, clock, time),
+            lists=Lists(state),
             memories=Memories(state, clock, embed),
             documents=shelf,
             audit=AuditLog(state, clock, settings.privacy.keep_words_days),

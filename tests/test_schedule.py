@@ -210,6 +210,8 @@ def test_alarms_are_listed_moved_and_cancelled_by_any_description(desk):
     assert desk.ask("what alarms do I have").said == (
         "You have 2 alarms: 9 PM today, called pills and 6:30 AM on weekdays."
     )
+    assert "2 alarms" in desk.ask("what alarms are currently active").said
+    assert "1 alarm:" in desk.ask("is there an alarm for tomorrow").said
     for which in ("6:30", "morning", "tomorrow", "weekday", "half past six"):
         assert "6:30 AM" in desk.ask(f"cancel the {which} alarm", "undo").said
     assert desk.ask("cancel the 6:30 pm alarm").said == "You have no such alarm."

@@ -10,9 +10,11 @@ from werkzeug.wrappers import Response
 
 from agent.console.seat import seat
 from agent.errors import DeskvoiceError
-from agent.handlers import alarm, job, lists, slots
+from agent.handlers import alarm, job, slots
 from agent.jobs.brief import Kind, Task
 from agent.jobs.link import LinkError
+from agent.knowledge.lists import Lists
+from agent.knowledge.memories import Memories
 from agent.language.secrets import redact
 from agent.orchestrator.decisions import Call
 from agent.orchestrator.handler import DeclinedError
@@ -49,8 +51,9 @@ def _text(field: str = "text") -> str:
     return text
 
 
-def _removing() -> bool:
-    return "remove" in request.form or not _text()
+def _rewrite(kept: Lists | Memories, number: int) -> None:
+    text = "" if "remove" in request.form else _text()
+    seat().change(lambda: kept.rewrite(number, text) if text else kept.remove(number))
 
 
 @_form("/ask")
@@ -128,20 +131,18 @@ def edit_alert(number: int) -> None:
 @_form("/lists")
 def add_item() -> None:
     world, name, text = seat().world, _text("name"), _text()
-    if text and name in lists.names(world):
-        seat().change(lambda: lists.put(world, name, [text]))
+    if text and name in world.lists.names():
+        seat().change(lambda: world.lists.put(name, [text]))
 
 
 @_form(f"/items/{_ID}")
 def edit_item(number: int) -> None:
-    world, text = seat().world, None if _removing() else _text()
-    seat().change(lambda: lists.rewrite(world, number, text))
+    _rewrite(seat().world.lists, number)
 
 
 @_form(f"/memories/{_ID}")
 def edit_memory(number: int) -> None:
-    memories, text = seat().world.memories, None if _removing() else _text()
-    seat().change(lambda: memories.rewrite(number, text) if text else memories.remove(number))
+    _rewrite(seat().world.memories, number)
 
 
 @_form(f"/jobs/{_ID}")

@@ -8,7 +8,7 @@ from flask import Blueprint, abort, render_template, request
 
 from agent.audit import Entry
 from agent.console.seat import seat
-from agent.handlers import goal, lists, review, terminal
+from agent.handlers import goal, review, terminal
 from agent.handlers.slots import say_when
 from agent.jobs.progress import steps
 from agent.language.durations import say_duration
@@ -68,7 +68,7 @@ def timers() -> str:
 @views.get("/lists")
 def all_lists() -> str:
     world = seat().world
-    contents = {name: lists.items(world, name) for name in lists.names(world)}
+    contents = {name: world.lists.items(name) for name in world.lists.names()}
     return render_template("lists.html", lists=contents, most=_MOST)
 
 

@@ -19,6 +19,7 @@ from agent.handlers.slots import (
 from agent.handlers.world import World
 from agent.language.dates import read_date
 from agent.language.durations import say_duration
+from agent.language.figures import figures
 from agent.language.moments import Moment, read_moment, say_days, say_time, settle
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
@@ -47,6 +48,14 @@ def _read_purpose(words: str, world: World) -> str:
     raise ValueError("a day, not a name")
 
 
+def _read_filter(words: str, world: World) -> str:
+    """A time or a day. Other words after "what alarms are" narrow nothing down."""
+    if not re.search(r"\d|day|morrow|night|morning|noon|evening|week", figures(words)):
+        raise ValueError("not a time or a day")
+    return _read_which(words, world)
+
+
+Filter = Annotated[str, Slot(read=_read_filter, free=True)]
 Purpose = Annotated[str, Slot(read=_read_purpose, free=True)]
 Which = Annotated[str, Slot("Which alarm?", _read_which, free=True)]  # its time, day or name
 
@@ -111,7 +120,7 @@ def set_alarm(world: World, when: AlarmTime, name: Purpose = "") -> Done:
         "confirm my alarm settings",
     ],
 )
-def list_alarms(world: World, which: Which = "") -> str:
+def list_alarms(world: World, which: Filter = "") -> str:
     """Tell which alarms are set."""
     alarms = _find(world, which)
     return f"You have {count(len(alarms), 'alarm')}: {say_some(_describe(world, alarms))}."

@@ -11,7 +11,6 @@ from agent.language.durations import say_list
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 
-MAX_ITEMS = 20_000
 _MOST_READ = 30
 _OTHER_NAMES = {
     "grocery": "shopping",
@@ -104,7 +103,7 @@ _LACK = (
 def add(world: World, item: Item, name: Name = "") -> Done:
     """Add to a list, which is made if need be."""
     name = name or _only(world, or_else="shopping")
-    if not (new := put(world, name, _split(item) if name == "shopping" else [item])):
+    if not (new := world.lists.put(name, _split(item) if name == "shopping" else [item])):
         return Done(f"It's already on your {name} list.", {"name": name})
     return Done(f"Added {say_list(new)} to your {name} list.", {"name": name})
 
@@ -116,7 +115,7 @@ def add(world: World, item: Item, name: Name = "") -> Done:
 )
 def note(world: World, text: Annotated[str, Slot("What's the note?", free=True)]) -> str:
     """Take a note. Notes are the list of that name."""
-    put(world, "notes", [text])
+    world.lists.put("notes", [text])
     return "Noted."
 
 
@@ -149,7 +148,7 @@ def note(world: World, text: Annotated[str, Slot("What's the note?", free=True)]
 def read(world: World, name: Name = "") -> Done:
     """Read a list out."""
     name = _existing(world, name)
-    texts = [text for _, text in items(world, name)]
+    texts = [text for _, text in world.lists.items(name)]
     rest = [f"{len(texts) - _MOST_READ} more"] * (len(texts) > _MOST_READ)
     listed = f": {say_list(texts[:_MOST_READ] + rest)}" if texts else ""
     return Done(f"Your {name} list has {count(len(texts), 'item')}{listed}.", {"name": name})
@@ -170,7 +169,7 @@ def read(world: World, name: Name = "") -> Done:
 def check(world: World, item: Sought, name: Name = "") -> str:
     """Tell whether something is on a list."""
     name = _existing(world, name)
-    if found := _matching(world, name, item):
+    if found := world.lists.matching(name, item):
         return f"Yes, your {name} list has {say_some([text for _, text in found])}."
     return f"No, your {name} list has no {item}."
 
@@ -188,11 +187,11 @@ def check(world: World, item: Sought, name: Name = "") -> str:
 def remove(world: World, item: Item, name: Name = "") -> Done:
     """Take one item off a list."""
     name = _existing(world, name)
-    if not (found := _matching(world, name, item)):
+    if not (found := world.lists.matching(name, item)):
         raise DeclinedError(f"Your {name} list has no {item}.")
     if len(found) > 1:
         raise UnclearError("item", f"Which one: {say_some([text for _, text in found], 'or')}?")
-    rewrite(world, found[0][0], None)
+    world.lists.remove(found[0][0])
     return Done(f"Removed {found[0][1]} from your {name} list.", {"name": name})
 
 
@@ -209,9 +208,7 @@ def remove(world: World, item: Item, name: Name = "") -> Done:
 def clear(world: World, name: Name) -> str:
     """Delete a list and all its items."""
     name = _existing(world, name)
-    with world.store.transaction():
-        world.store.run("DELETE FROM items WHERE list = ?", name)
-        world.store.run("DELETE FROM lists WHERE name = ?", name)
+    world.lists.delete(name)
     return f"Deleted your {name} list."
 
 
@@ -226,9 +223,9 @@ def create(
     world: World, name: Annotated[str, Slot("What shall I call it?", _read_list, free=True)]
 ) -> Done:
     """Start an empty list."""
-    if name in names(world):
+    if name in world.lists.names():
         raise DeclinedError(f"You already have a {name} list.")
-    put(world, name, [])
+    world.lists.put(name, [])
     return Done(f"Your {name} list is ready.", {"name": name})
 
 
@@ -248,7 +245,7 @@ def create(
 )
 def tell_names(world: World, about: Name = "") -> str:
     """Tell which lists there are."""
-    known = names(world)
+    known = world.lists.names()
     if about:
         return f"Yes, you have a {about} list." if about in known else f"You have no {about} list."
     return f"You have {count(len(known), 'list')}" + (f": {say_some(known)}." if known else ".")
@@ -263,20 +260,12 @@ def export(world: World, name: Name = "") -> str:
     world.exports.mkdir(exist_ok=True)
     stem = re.sub(r"\W+", "-", name)[:50]
     with replacing(world.exports / f"{stem}.txt") as draft:
-        draft.write_text("".join(f"{text}\n" for _, text in items(world, name)), "utf-8")
+        draft.write_text("".join(f"{text}\n" for _, text in world.lists.items(name)), "utf-8")
     return f"Your {name} list is in the exports folder."
 
 
-def names(world: World) -> list[str]:
-    return [name for (name,) in world.store.run("SELECT name FROM lists ORDER BY rowid")]
-
-
-def items(world: World, name: str) -> list[tuple[int, str]]:
-    return world.store.run("SELECT id, text FROM items WHERE list = ? ORDER BY id", name)
-
-
 def _only(world: World, or_else: str = "") -> str:
-    known = [name for name in names(world) if name != "notes"]
+    known = [name for name in world.lists.names() if name != "notes"]
     if len(known) > 1:
         raise UnclearError("name", f"Which list: {say_some(known, 'or')}?")
     if not (known or or_else):
@@ -285,42 +274,9 @@ def _only(world: World, or_else: str = "") -> str:
 
 
 def _existing(world: World, name: str) -> str:
-    if name and name not in names(world):
+    if name and name not in world.lists.names():
         raise DeclinedError(f"You have no {name} list.")
     return name or _only(world)
-
-
-def put(world: World, name: str, texts: list[str]) -> list[str]:
-    """Returns those that were not there yet."""
-    with world.store.transaction():
-        if world.store.run("SELECT count(*) FROM items")[0][0] + len(texts) > MAX_ITEMS:
-            raise DeclinedError(f"I can keep {MAX_ITEMS} items at most.")
-        world.store.run("INSERT OR IGNORE INTO lists VALUES (?)", name)
-        insert = "INSERT OR IGNORE INTO items VALUES (NULL, ?, ?, ?) RETURNING id"
-        return [item for item in texts if world.store.run(insert, name, item, _key(item))]
-
-
-def rewrite(world: World, number: int, text: str | None) -> None:
-    """None removes the item."""
-    if text:
-        update = "UPDATE OR REPLACE items SET text = ?, key = ? WHERE id = ?"
-        world.store.run(update, text, _key(text), number)
-    else:
-        world.store.run("DELETE FROM items WHERE id = ?", number)
-
-
-def _matching(world: World, name: str, item: str) -> list[tuple[int, str]]:
-    """The very item, or else those that have all its words."""
-    same = "SELECT id, text FROM items WHERE list = ? AND key = ?"
-    rows = world.store.run("SELECT id, text, key FROM items WHERE list = ?", name)
-    wanted = set(_key(item).split())
-    loose = [(number, text) for number, text, key in rows if wanted <= set(key.split())]
-    return world.store.run(same, name, _key(item)) or loose
-
-
-def _key(item: str) -> str:
-    words = [word.removesuffix("s") for word in spoken(item).split()]
-    return " ".join(words[len(words) > 1 and words[0] in ("a", "an", "the") :]) or item
 
 
 def _split(item: str) -> list[str]:

@@ -4,6 +4,7 @@ import shutil
 from typing import Annotated
 
 from agent.handlers import cues
+from agent.handlers.slots import MOST_LISTED
 from agent.handlers.world import World
 from agent.knowledge.memories import MAX_MEMORIES, Memory
 from agent.language.person import as_you
@@ -14,7 +15,6 @@ _RELATED = 0.7
 _ANSWERS = 0.92  # an open question, which would otherwise go to the LLM
 _AS_GOOD = 0.15
 _RECENT = 120  # seconds for which "that" can mean a memory
-_MOST_LISTED = 5
 _UNTOLD = "You haven't told me anything about that."
 
 
@@ -77,7 +77,7 @@ def recall(world: World, about: Subject) -> str:
 )
 def list_memories(world: World) -> str:
     """Tell the latest memories."""
-    if not (found := world.memories.newest(_MOST_LISTED)):
+    if not (found := world.memories.newest(MOST_LISTED)):
         return "You haven't asked me to remember anything."
     count = len(world.memories)
     more = f" That's the latest {len(found)} of {count}." * (count > len(found))

@@ -14,6 +14,7 @@ from agent.hardware.volume import Volume
 from agent.health import Health
 from agent.jobs.foreman import Foreman
 from agent.knowledge.documents import Documents
+from agent.knowledge.lists import Lists
 from agent.knowledge.memories import Memories
 from agent.schedule.alerts import Alerts
 from agent.schedule.civil import CivilTime
@@ -39,6 +40,7 @@ class World:
     store: Store
     deeds: Deeds
     alerts: Alerts
+    lists: Lists
     memories: Memories
     documents: Documents
     house: House

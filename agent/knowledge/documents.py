@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 FILE_NAME = "documents.db"
 MAX_PASSAGES = 50_000
-_CANDIDATES, _HITS = 14, 3  # from the index, and after the reranker has read those
+_CANDIDATES, _HITS = 11, 3  # from the index, and after the reranker has read those
 _FIRST_OPINION = 6.0  # the weight of the index's score beside the reranker's log-odds
 _CLOSE = 0.7  # by the index
 _RELEVANT, _PLAINLY_RELEVANT = -4.0, 3.0  # by the reranker
