@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent import heap, paths, store
+from agent import heap, paths
 from agent.audio.player import Player
 from agent.audit import AuditLog
 from agent.clock import Clock
@@ -45,7 +45,9 @@ from agent.runtime.turn import Origin
 from agent.schedule.alerts import Alerts
 from agent.schedule.bell import Bell
 from agent.schedule.civil import CivilTime
-from agent.settings import Settings, with_wake_phrase
+from agent.settings import with_wake_phrase
+from agent.settings.schema import Settings
+from agent.store import Store, keeping
 
 if TYPE_CHECKING:
     from agent.audio.playback import Playback
@@ -164,8 +166,7 @@ class Kit:
 
     def _world(self, stack: ExitStack, clock: Clock, pins: PinBoard, scratch: bool) -> World:
         settings, home, embed = self.settings, self.home, self._local.embed
-        state = store.Store(None if scratch else home / store.FILE_NAME)
-        stack.enter_context(closing(state))
+        state = stack.enter_context(closing(Store(None) if scratch else keeping.open_state(home)))
         index = None if scratch else home / documents.FILE_NAME
         shelf = documents.Documents(
             home / settings.folders.documents, index, self._local, self.health
@@ -181,6 +182,7 @@ class Kit:
             settings=settings,
             home=home,
             exports=None if scratch else home / "exports",
+            backups=None if scratch else home / keeping.FOLDER,
             clock=clock,
             time=time,
             store=state,

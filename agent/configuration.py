@@ -15,7 +15,7 @@ from agent.grammar.syntax import ExpressionError
 from agent.handlers import HANDLERS
 from agent.orchestrator.handler import Handler
 from agent.orchestrator.registry import Registry, mismatches
-from agent.settings import Settings
+from agent.settings.schema import Settings
 
 
 class Fault(NamedTuple):

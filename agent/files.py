@@ -2,8 +2,9 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from agent.errors import DeskvoiceError
@@ -27,6 +28,7 @@ def read_text(path: Path, max_bytes: int) -> str:
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a draft to write, which takes the place of `path` only once it is whole."""
     draft = path.with_name(f".{path.name}.draft")
+    draft.unlink(missing_ok=True)  # left by a power cut
     try:
         yield draft
         sync(draft)
@@ -34,6 +36,30 @@ def replacing(path: Path) -> Iterator[Path]:
         sync(path.parent)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_shared(path: Path, content: bytes) -> None:
+    """For a file in the home, which the owner and the service share through its group."""
+    with replacing(path.resolve()) as draft:
+        draft.touch(0o600)
+        draft.write_bytes(content)
+        draft.chmod(0o660)
+
+
+def make_shared_folder(folder: Path) -> Path:
+    """As open as the folder above it, whatever the umask."""
+    with suppress(FileExistsError):
+        folder.mkdir()
+        shutil.copymode(folder.parent, folder)
+    return folder
+
+
+def find_files(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
+    """In order, and at any depth. Not the hidden ones that editors and macOS leave about."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$")))
+        yield from (path for path in paths if path.suffix.lower() in suffixes)
 
 
 @contextmanager

@@ -11,6 +11,8 @@ from agent.clock import RealClock, VirtualClock
 from agent.health import Health
 from agent.models.library import Library
 from agent.service.appliance import running
+from agent.service.ownership import owning_alone
+from agent.service.server import Server
 from agent.settings import load_settings, resolve
 from tests.support import NOON, SETTINGS, WIRED, Desk, Events
 from tests.virtual_sound import SoundServer
@@ -88,7 +90,10 @@ def start(kit, home, sound, stack):
         own = copy.copy(kit)  # with the engines that are loaded already
         own.home, own.settings, own.health = home, load_settings(home), Health()
         events = Events()
+        running_ones.enter_context(owning_alone(home))
+        control = running_ones.enter_context(closing(Server(home)))
         appliance = running_ones.enter_context(running(own, events.append))
+        running_ones.enter_context(control.serving(appliance.new_responder))
         appliance.events = events
         appliance.pin = lambda number: appliance.device.pins.factory.pin(number)
         return appliance
@@ -116,4 +121,5 @@ def open_desk(kit, home, stack):
         own.home, own.settings = home, load_settings(home)
         return Desk(running_one.enter_context(own.start(RealClock(), None, scratch=False)))
 
+    open_desk.stop = running_one.close
     return open_desk

@@ -1,8 +1,6 @@
 """What the LLM may and may not bring about; undoing; secrets; and the log."""
 
 import json
-import sqlite3
-from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -269,18 +267,3 @@ def test_forgetting_everything_leaves_no_trace(home):
         "ask", "--json", input="where is the zucchini\nforget everything\nyes\nundo"
     ).events
     assert events.said.endswith("There's nothing to undo.") and traces(home, b"zucchini") == []
-
-
-def test_a_state_file_of_the_first_format_opens_whole(kit, home, monkeypatch):
-    with closing(sqlite3.connect(home / "state.db")) as old:
-        old.executescript(f"""
-            CREATE TABLE preferences (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-            CREATE TABLE timers (id INTEGER PRIMARY KEY, name TEXT, duration INTEGER, due REAL);
-            INSERT INTO preferences VALUES ('volume', '30');
-            INSERT INTO timers VALUES (1, 'tea', 300, {NOON + 120});
-            PRAGMA user_version = 1;
-        """)
-    monkeypatch.setattr(kit, "home", home)
-    with kit.start(VirtualClock(NOON), None, scratch=False) as device:
-        said = Desk(device).ask("timer status", "what's the volume").said
-    assert said == "Your tea timer has 2 minutes left. The volume is 30 percent."

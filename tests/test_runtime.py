@@ -108,11 +108,8 @@ def test_audio_waits_for_a_slow_listener_until_it_is_stale(kit, monkeypatch, del
         device.runtime.hear(np.zeros(FRAME, np.int16))
         for frame in in_frames([recording("Five minute timer.", delay)]):
             device.runtime.hear(frame)
-        pongs = []
-        device.runtime.ping(lambda: pongs.append(1))
-        assert pongs == []  # the watchdog goes unfed while the listener is stuck
         go.set()
-        until(lambda: pongs and events.outcomes)
+        until(lambda: events.outcomes)
     assert events.outcomes == [outcome] and len(events.calls) == (outcome == "handled")
 
 

@@ -247,8 +247,22 @@ def test_a_time_that_has_passed_is_declined(desk):
 def test_a_full_disk_is_owned_up_to(desk):
     desk.world.store.run("PRAGMA max_page_count = 1")
     events = desk.ask(*[f"five minute timer called {'x' * 1500}"] * 4)
-    assert events.of("say")[-1]["text"] == "Sorry, that was not saved."
+    assert events.of("say")[-1]["text"] == "Sorry, that was not saved. My disk is full."
     assert events.of("result")[-1]["ok"] is False and "full" in events.of("error")[-1]["message"]
+
+
+def test_a_disk_that_stays_full_costs_no_later_ring(boot):
+    day = boot()
+    day.ask("set an alarm for 7 am every day", "ten minute timer")
+    day.world.store.run("PRAGMA query_only = ON")
+    assert [when for when, *_ in day.live(2 * DAY)] == [
+        "Mon 14:10:00",
+        "Tue 07:00:00",
+        "Wed 07:00:00",
+    ]
+    day.world.store.run("PRAGMA query_only = OFF")
+    day.live(1)
+    assert [when for when, *_ in boot(NOON + 2 * DAY).live(DAY)] == ["Thu 07:00:00"]
 
 
 @pytest.mark.parametrize("word", ["Stop.", "Snooze."])

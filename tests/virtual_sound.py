@@ -36,8 +36,14 @@ class SoundServer:
             stderr=subprocess.DEVNULL,
         )
         until(socket.exists)
-        self._sink("speaker", "Desk_Speaker", "")
+        self.plug_in_speaker()
         self._microphone = self._room = None
+
+    def plug_in_speaker(self):
+        self._speaker = self._sink("speaker", "Desk_Speaker", "")
+
+    def unplug_speaker(self):
+        self.pactl("unload-module", self._speaker)
 
     def plug_in(self, rate=16000, channels=1, hears="room"):
         """A microphone. It hears either the room or the speaker."""

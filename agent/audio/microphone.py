@@ -10,7 +10,7 @@ import numpy as np
 from agent.audio import FRAME_SECONDS, Samples
 from agent.audio.devices import FAULTS, DeviceError, microphones, open_microphone, release
 from agent.health import Health
-from agent.settings import Audio
+from agent.settings.schema import Audio
 
 _RETRY = 2.0  # seconds
 _ZEROS_PER_CHECK = 50  # frames

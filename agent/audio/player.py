@@ -1,7 +1,6 @@
 """Plays files from the owner's folder, as a background to everything else."""
 
 import contextlib
-import os
 import queue
 import threading
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from agent.audio import OUTPUT_RATE, Samples
 from agent.errors import DeskvoiceError
+from agent.files import find_files
 
 SUFFIXES = (".mp3", ".flac", ".ogg", ".oga", ".opus", ".wav")
 _READ_AHEAD = 3  # blocks of a second or so
@@ -17,16 +17,12 @@ Source = Callable[[int], "Samples | None"]  # up to so many samples; None once t
 
 
 def tracks(folder: Path) -> Iterator[Path]:
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        named = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
-        yield from (path for path in named if path.suffix.lower() in SUFFIXES)
+    return find_files(folder, SUFFIXES)
 
 
 class Player:
     def __init__(self) -> None:
         self.output: Callable[[Source | None], None] | None = None  # set if there is a speaker
-        self.playing = False
         self._list: list[Path] = []
         self._stream: _Stream | None = None
 
@@ -55,7 +51,6 @@ class Player:
             self._stream.close()
 
     def _connect(self, source: Source | None) -> None:
-        self.playing = source is not None
         if self.output:
             self.output(source)
 

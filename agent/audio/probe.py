@@ -17,7 +17,7 @@ from agent.audio.playback import Playback
 from agent.audio.speaker import Speaker
 from agent.audio.tones import tone
 from agent.health import Health
-from agent.settings import Audio
+from agent.settings.schema import Audio
 
 _SWEEP_SECONDS = 0.4
 _LONGEST_DELAY = 1.0

@@ -63,6 +63,13 @@ def parser() -> ArgumentParser:
     adopt = _command(models, "import", "models:adopt", "copy in the models from an export")
     adopt.add_argument("folder", type=Path)
 
+    backup = _command(commands, "backup", "backup:backup", "save the state, settings and plug-ins")
+    backup.add_argument(
+        "file", nargs="?", type=Path, default=Path(), metavar="ZIP", help="or a folder to put it in"
+    )
+    restore = _command(commands, "restore", "backup:restore", "put a backup in their place")
+    restore.add_argument("file", type=Path, metavar="ZIP")
+
     _add_device_commands(commands)
     return root
 

@@ -4,9 +4,11 @@ import io
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 
 from agent.cli.desk import open_desk
 from agent.cli.views import turn_view
+from agent.errors import DeskvoiceError
 from agent.runtime import MAX_TEXT
 from agent.service.client import Client
 
@@ -25,8 +27,9 @@ def ask(arguments: Namespace) -> int:
                 view.show(event)
                 changed |= event["event"] == "call" and _needs_service(event)
             view.check_open()
-            for news in [] if arguments.dry_run else desk.request("News")["news"]:
-                print(f"deskvoice: {news}", file=sys.stderr)
+            with suppress(DeskvoiceError):  # news can wait, and the turn is not the worse for it
+                for news in [] if arguments.dry_run else desk.request("News")["news"]:
+                    print(f"deskvoice: {news}", file=sys.stderr)
     if changed and not (isinstance(desk, Client) or arguments.dry_run or arguments.json):
         print(_NO_SERVICE, file=sys.stderr)
     return view.failed

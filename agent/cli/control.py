@@ -4,12 +4,13 @@ import json
 from argparse import Namespace
 from contextlib import closing
 
-from agent import paths, store
+from agent import paths
 from agent.audio import devices as sound
 from agent.errors import DeskvoiceError
 from agent.hardware.mute import Mute
 from agent.service.client import request
 from agent.service.ownership import owning
+from agent.store.keeping import open_state
 
 
 def status(arguments: Namespace) -> int:
@@ -47,6 +48,6 @@ def _set_mute(on: bool) -> bool:
     home = paths.home()
     if report := request(home, "SetMute", on=on):
         return bool(report["muted_by"])
-    with owning(home, service=False), closing(store.Store(home / store.FILE_NAME)) as state:
+    with owning(home), closing(open_state(home)) as state:
         Mute(state, has_switch=False, apply=lambda _: None).set("command", on)
     return on

@@ -14,7 +14,8 @@ from agent.audio.files import create_recording, in_frames
 from agent.cli.views import turn_view
 from agent.devices.spec import Device
 from agent.replay import Replay
-from agent.settings import Pins, load_settings
+from agent.settings import load_settings
+from agent.settings.schema import Pins
 
 _REQUESTS = (
     "set a timer for five minutes.",

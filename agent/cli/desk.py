@@ -18,7 +18,7 @@ def open_desk(context: Path | None = None) -> Iterator[Desk]:
             if client := Client.connect(home):
                 yield stack.enter_context(closing(client))
                 return
-            stack.enter_context(owning(home, service=False))
+            stack.enter_context(owning(home))
         from agent.assembly import Kit
         from agent.clock import RealClock
         from agent.service.counter import Counter

@@ -47,9 +47,9 @@ def _examine() -> Iterator[Finding]:
         if report := request(home, "Probe"):
             yield Finding("service", "ok", report["state"])
         else:
-            stack.enter_context(owning(home, service=False))
+            stack.enter_context(owning(home))
             yield _no_service()
-            yield software.check_state(kit)
+        yield software.check_state(kit, report)
         yield from sound.check_sound(report or sound.probe(kit.settings.audio))
         yield from software.check_pins(kit, report)
         yield software.check_models(kit)

@@ -16,10 +16,11 @@ from agent.audio.microphone import ZEROS_REMEDY
 from agent.audio.probe import borrow_sound_card
 from agent.audio.tones import tone
 from agent.errors import DeskvoiceError
-from agent.files import read_text, replacing
+from agent.files import read_text, write_shared
 from agent.health import Health
 from agent.service.client import request
-from agent.settings import FILE_NAME, MAX_BYTES, Settings, load_settings, resolve, wirings
+from agent.settings import FILE_NAME, MAX_BYTES, load_settings, resolve, wirings
+from agent.settings.schema import Settings
 
 # By option: the setting that it changes.
 _KEYS = {
@@ -53,9 +54,7 @@ class _Draft:
     def save(self) -> None:
         try:
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with replacing(self.path.resolve()) as draft:
-                draft.write_bytes(self._text.encode())
-                draft.chmod(0o660)  # the service reads it through its group
+            write_shared(self.path, self._text.encode())
         except OSError as error:
             raise DeskvoiceError(f"{self.path}: {error.strerror}") from None
 

@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
-import msgspec
 from msgspec import Meta
+
+from agent.table import Table
 
 Pin = Annotated[int, Meta(ge=0, le=27)]
 
 ALL_LIGHTS = "lights"
 
 
-class Device(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Device(Table, frozen=True):
     kind: Literal["relay", "lamp", "sensor"] = "relay"
     room: str = ""
     harmless: bool = False

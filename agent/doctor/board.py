@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agent import paths
 from agent.doctor import Finding
-from agent.settings import Settings
+from agent.settings.schema import Settings
 
 _LOW_DISK, _FULL_DISK = 500e6, 50e6  # bytes free
 # Bits of the firmware's `get_throttled`. Each has a twin, 16 higher, for "since boot".

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
 
-from agent import store
 from agent.assembly import Kit
 from agent.doctor import Finding
 from agent.engines.selection import NAMES
 from agent.errors import DeskvoiceError
 from agent.hardware.panel import watch_switch
 from agent.hardware.pins import PinBoard, PinError
+from agent.store import FILE_NAME, StoreError, keeping
 
 Report = dict[str, Any] | None  # the service's status, if it is running
 
@@ -47,17 +47,17 @@ def check_key(kit: Kit, report: Report) -> Iterator[Finding]:
         yield Finding("key", "ok", "none in use: every stage is keyless")
 
 
-def check_state(kit: Kit) -> Finding:
-    """Only when there is no service, which would otherwise own the file."""
-    path = kit.home / store.FILE_NAME
+def check_state(kit: Kit, report: Report) -> Finding:
+    """Opening the state checks it, which a service has already done."""
     try:
-        with closing(store.Store(path)) as state:
-            [(verdict,), *_] = state.run("PRAGMA quick_check")
-    except store.StoreError as error:
-        verdict = str(error)
-    if verdict != "ok":
-        return Finding("state", "fail", verdict, f"move {path} aside to start afresh")
-    return Finding("state", "ok", str(path))
+        if report is None:
+            keeping.open_state(kit.home).close()
+    except StoreError as error:
+        return Finding("state", "fail", str(error), "see docs/upkeep.md")
+    if damaged := keeping.damaged_files(kit.home):
+        remedy = f"`deskvoice restore` a backup if anything is missing; then delete {damaged[-1]}"
+        return Finding("state", "warn", "it was damaged, and has been rebuilt", remedy)
+    return Finding("state", "ok", str(kit.home / FILE_NAME))
 
 
 def check_pins(kit: Kit, report: Report) -> Iterator[Finding]:

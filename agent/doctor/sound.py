@@ -7,7 +7,7 @@ from agent.audio.microphone import ZEROS_REMEDY
 from agent.audio.probe import Echo, Levels, borrow_sound_card
 from agent.doctor import Finding
 from agent.health import Health
-from agent.settings import Audio
+from agent.settings.schema import Audio
 
 # Decibels below full scale, in a room where nobody is speaking.
 _FAINT_PEAK, _CLIPPING_PEAK, _LOUD_LEVEL = -66, -1, -25

@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from typing import TypeVar, cast
 
 from agent.engines import Ears, Engine, LanguageModel, Transcriber, Voice
+from agent.engines.deaf import Deaf
 from agent.engines.failover import Failover
 from agent.engines.local import LocalEngines
 from agent.engines.picovoice import PicovoiceEngines
@@ -12,7 +13,7 @@ from agent.engines.picovoice.errors import PicovoiceError
 from agent.errors import DeskvoiceError
 from agent.health import Health, describe
 from agent.models.library import ModelError
-from agent.settings import Settings
+from agent.settings.schema import Settings
 
 E = TypeVar("E", bound=Engine)
 
@@ -33,6 +34,7 @@ class Selection:
         self, settings: Settings, local: LocalEngines, picovoice: PicovoiceEngines, health: Health
     ) -> None:
         self.in_use: dict[str, str] = {}  # the engine's name, by stage
+        self.deaf = False
         self._choices = settings.engines
         self._local = local
         self._picovoice = picovoice
@@ -73,6 +75,11 @@ class Selection:
                 if isinstance(error, DeskvoiceError) and not isinstance(error, ModelError):
                     raise
                 self._health.report(part, describe(error))
+
+    def do_without_ears(self, cause: ModelError) -> None:
+        deaf = Deaf(str(cause))
+        self.ears, self.deaf = Ears(deaf, deaf, deaf), True
+        self._health.report("listening", str(cause))
 
     def close(self) -> None:
         while self._built:

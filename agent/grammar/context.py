@@ -13,8 +13,10 @@ from agent.files import read_text
 from agent.grammar.lexicon import Lexicon
 from agent.grammar.syntax import ExpressionError, Rule, Scope, parse_expression, parse_phrase
 
+# An alias counts as all that it stands for.
 MAX_BYTES = 1_000_000
-MAX_ENTRIES = 50_000  # counted after aliases are expanded
+MAX_ENTRIES = 50_000
+MAX_EXPRESSIONS = 5000
 
 T = TypeVar("T")
 
@@ -42,7 +44,7 @@ class _Reader:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._entries = 0
+        self._entries = self._characters = 0
 
     def context(self, replacements: Mapping[str, Sequence[str]]) -> Context:
         root = self._compose()
@@ -56,10 +58,17 @@ class _Reader:
             {name: Lexicon.of(phrases) for name, phrases in macros.items()},
         )
         parse = partial(parse_expression, scope=scope)
-        rules = tuple(
-            Rule(intent, self._parse(item, parse), self._at(item), item.value)
+        expressions = [
+            (intent, item)
             for intent, items in self._mapping(sections.get("expressions")).items()
             for item in self._list(items, intent)
+        ]
+        if len(expressions) > MAX_EXPRESSIONS:
+            place = self._at(expressions[MAX_EXPRESSIONS][1])
+            raise GrammarError(f"{place}: more than {MAX_EXPRESSIONS} expressions")
+        rules = tuple(
+            Rule(intent, self._parse(item, parse), self._at(item), item.value)
+            for intent, item in expressions
         )
         if not rules:
             raise GrammarError(f"{self._at(root)}: 'context' needs 'expressions' with an intent")
@@ -109,6 +118,9 @@ class _Reader:
         self._entries += len(node.value)
         if self._entries > MAX_ENTRIES:
             raise GrammarError(f"{self._at(node)}: more than {MAX_ENTRIES} phrases and expressions")
+        self._characters += sum(len(item.value) for item in node.value)
+        if self._characters > MAX_BYTES:
+            raise GrammarError(f"{self._at(node)}: aliases expand to over {MAX_BYTES:,} characters")
         return list(node.value)
 
     def _parse(self, node: yaml.Node, parse: Callable[[str], T]) -> T:

@@ -1,21 +1,40 @@
 """Finds sentences with two meanings, which Picovoice's trainer refuses."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 
 from agent.grammar.automaton import Grammar, Place
 from agent.grammar.syntax import Rule
 
-# Two readings of the same letters, and whether their slots have differed so far.
-_Pair = tuple[Place, Place, bool]
+_MAX_REPORTS = 100
+_MAX_STEPS = 1_500_000  # a grammar of the largest size takes half as many, unless it is tangled
+
+_Places = frozenset[Place]
+
+
+class _Move(NamedTuple):
+    """Where one letter takes some places that agree on what it means."""
+
+    slot: str | None
+    value: str  # of the slot, if the letter ends its phrase
+    phrase: str  # that it ends, if any
+    onward: _Places
+    endings: tuple[Rule, ...]
+
+
+class _TangledError(Exception):
+    pass
 
 
 def ambiguities(grammar: Grammar) -> Iterator[str]:
     """One "file:line: cause" for each pair of expressions that can read a sentence differently."""
     reported: set[frozenset[str]] = set()
-    for first, second, sentence in _clashes(grammar):
-        if (origins := frozenset((first.origin, second.origin))) not in reported:
+    try:
+        for first, second, sentence in _clashes(grammar):
+            if (origins := frozenset((first.origin, second.origin))) in reported:
+                continue
             reported.add(origins)
             if first is second:
                 yield f"{first.origin}: '{sentence}' can fill the slots in two ways"
@@ -24,32 +43,54 @@ def ambiguities(grammar: Grammar) -> Iterator[str]:
                     f"{second.origin}: '{sentence}' also matches {first.intent} "
                     f"at {first.origin}, with another meaning"
                 )
+            if len(reported) == _MAX_REPORTS:
+                return
+    except _TangledError:
+        yield f"{grammar.rules[-1].origin}: too tangled to check; use fewer optional slots"
 
 
 def _clashes(grammar: Grammar) -> Iterator[tuple[Rule, Rule, str]]:
     """Walks the automaton against itself, so the work grows with its size, not its sentences."""
     order = {rule.origin: index for index, rule in enumerate(grammar.rules)}
-    starts = [(one, other, False) for one, other in product(grammar.root.places, repeat=2)]
-    seen: set[_Pair] = set(starts)
-    queue = deque((pair, "") for pair in starts)
+    start = frozenset(grammar.root.places)
+    # Two readings of the same letters, and whether their slots have differed so far.
+    seen = {(start, start, False)}
+    queue, steps = deque((pair, "") for pair in seen), 0
     while queue:
-        (one, other, differs), said = queue.popleft()
-        for letter in sorted(one.node.children.keys() & other.node.children.keys()):
-            left = one._replace(node=one.node.children[letter])
-            right = other._replace(node=other.node.children[letter])
-            both_end = bool(left.node.phrase and right.node.phrase)
-            apart = differs or one.slot != other.slot
-            apart |= bool(both_end and one.slot and left.node.value != right.node.value)
-            if both_end:
-                for first, second in product(left.target.endings, right.target.endings):
+        (ones, others, differs), said = queue.popleft()
+        lefts = _moves(ones)
+        rights = lefts if others == ones else _moves(others)
+        steps += len(ones)
+        for letter in sorted(lefts.keys() & rights.keys()):
+            for left, right in product(lefts[letter], rights[letter]):
+                steps += len(left.endings) * len(right.endings) + (left is not right)
+                if steps > _MAX_STEPS:
+                    raise _TangledError
+                apart = differs or left.slot != right.slot
+                apart |= bool(left.phrase and right.phrase and left.value != right.value)
+                for first, second in product(left.endings, right.endings):
                     in_order = order[first.origin] <= order[second.origin]
                     if in_order and (apart or first.intent != second.intent):
-                        yield first, second, f"{said}{left.node.phrase}"
-            for ahead, beside in product(_onward(left), _onward(right)):
-                if (pair := (ahead, beside, apart)) not in seen:
-                    seen.add(pair)
-                    queue.append((pair, said if ahead is left else f"{said}{left.node.phrase} "))
+                        yield first, second, f"{said}{left.phrase}"
+                if all(pair := (left.onward, right.onward)) and (*pair, apart) not in seen:
+                    seen.add((*pair, apart))
+                    queue.append(((*pair, apart), f"{said}{left.phrase} " if left.phrase else said))
 
 
-def _onward(place: Place) -> tuple[Place, ...]:
-    return (place, *place.target.places) if place.node.phrase else (place,)
+def _moves(places: _Places) -> dict[str, list[_Move]]:
+    within = defaultdict(list)
+    ended = defaultdict(list)
+    for node, slot, target in places:
+        for letter, child in node.children.items():
+            if child.children:
+                within[letter, slot].append(Place(child, slot, target))
+            if child.phrase:
+                ended[letter, slot, child.value if slot else "", child.phrase].append(target)
+    moves: dict[str, list[_Move]] = {}
+    for (letter, slot), onward in within.items():
+        moves.setdefault(letter, []).append(_Move(slot, "", "", frozenset(onward), ()))
+    for (letter, slot, value, phrase), targets in ended.items():
+        after = frozenset(place for target in targets for place in target.places)
+        endings = tuple(rule for target in targets for rule in target.endings)
+        moves.setdefault(letter, []).append(_Move(slot, value, phrase, after, endings))
+    return moves

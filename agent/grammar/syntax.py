@@ -9,6 +9,8 @@ from typing import NamedTuple
 from agent.grammar.lexicon import BUILT_IN, Lexicon, built_in
 
 MAX_EXPRESSION_LENGTH = 4000
+MAX_PHRASE_LENGTH = 200
+MAX_ELEMENTS = 40
 
 _PIECE = re.compile(r"\[[^\[\]()]*\]|\([^\[\]()]*\)|[^\s\[\]()]+|\S")
 _SLOT = re.compile(r"\$([\w.]+):([^\W\d]\w*)")
@@ -81,6 +83,8 @@ def parse_expression(text: str, scope: Scope) -> tuple[Element, ...]:
 def parse_phrase(text: str) -> str:
     """The phrase with its spacing and apostrophes made plain."""
     phrase = " ".join(unicodedata.normalize("NFC", text).replace("\u2019", "'").split())
+    if len(phrase) > MAX_PHRASE_LENGTH:
+        raise ExpressionError(f"a phrase may have {MAX_PHRASE_LENGTH} characters at most")
     for sign in phrase:
         if not (sign.isalpha() or sign in " '"):
             remedy = "spell numbers out" if sign.isdigit() else "use letters and apostrophes only"
@@ -124,6 +128,8 @@ def _reference(text: str, scope: Scope) -> Option:
 
 
 def _check_whole(elements: list[Element]) -> None:
+    if len(elements) > MAX_ELEMENTS:
+        raise ExpressionError(f"an expression may have {MAX_ELEMENTS} parts at most")
     if all(element.optional for element in elements):
         raise ExpressionError("an expression needs a part that is not optional")
     seen: set[str] = set()

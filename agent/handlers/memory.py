@@ -114,8 +114,8 @@ def erase(world: World) -> Done:
         raise DeclinedError("A job is still running. Cancel it first, or let it finish.")
     world.documents.erase()
     world.store.erase()
-    if world.exports:
-        shutil.rmtree(world.exports, ignore_errors=True)
+    for folder in filter(None, [world.exports, world.backups]):
+        shutil.rmtree(folder, ignore_errors=True)
     return Done("It's all erased.", quiets=True, erased=True)
 
 

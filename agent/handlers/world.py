@@ -18,7 +18,7 @@ from agent.knowledge.lists import Lists
 from agent.knowledge.memories import Memories
 from agent.schedule.alerts import Alerts
 from agent.schedule.civil import CivilTime
-from agent.settings import Settings
+from agent.settings.schema import Settings
 from agent.store import Store
 
 
@@ -34,7 +34,8 @@ class Controls:
 class World:
     settings: Settings
     home: Path
-    exports: Path | None  # None on scratch state
+    exports: Path | None  # None on scratch state, as is the next
+    backups: Path | None
     clock: Clock
     time: CivilTime
     store: Store

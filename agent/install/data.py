@@ -8,7 +8,7 @@ from pathlib import Path
 from agent import paths, store
 from agent.install.system import System
 from agent.models.library import Library
-from agent.settings import Settings
+from agent.settings.schema import Settings
 
 USER = "deskvoice"
 

@@ -9,7 +9,8 @@ from agent.errors import DeskvoiceError
 from agent.install.data import USER
 from agent.install.program import PREFIX
 from agent.install.system import System
-from agent.settings import FIRMWARE, Settings
+from agent.settings import FIRMWARE
+from agent.settings.schema import Settings
 
 UNIT = "deskvoice.service"
 UNIT_FILE = Path("/etc/systemd/system", UNIT)

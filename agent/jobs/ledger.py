@@ -10,7 +10,6 @@ from agent.jobs.brief import Task
 from agent.store import Store
 
 KEPT = 200  # finished jobs
-ACTIVE = ("accepted", "queued", "running", "checking")
 
 How = Literal["spoken", "typed", "corrected"]
 Place = Literal["room", "console", "ask"]

@@ -1,10 +1,11 @@
 """How the settings declare all that a job may touch. Nothing else can be named in a request."""
 
-from collections.abc import Mapping
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
+
+from agent.table import Table
 
 Arguments = Annotated[list[str], Meta(min_length=1)]
 
@@ -19,18 +20,14 @@ _PRESETS = {
 }
 
 
-class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pass
-
-
-class Host(_Table, frozen=True):
+class Host(Table, frozen=True):
     address: Annotated[str, Meta(pattern=r"^\w[\w.@:-]*$")]
     port: Annotated[int, Meta(ge=1, le=65_535)] = 22
     identity: str = ""
     known_hosts: str = ""
 
 
-class Runtime(_Table, frozen=True):
+class Runtime(Table, frozen=True):
     preset: Literal["", "claude", "codex"] = ""
     command: Arguments | None = None
 
@@ -44,37 +41,33 @@ class Runtime(_Table, frozen=True):
         return [*(self.command or [program]), *options]
 
 
-class Repository(_Table, frozen=True):
+class Repository(Table, frozen=True):
     path: Annotated[str, Meta(pattern="^/")]
     runtime: str
     host: str = ""
     check: Arguments | None = None
 
 
-class Terminal(_Table, frozen=True):
+class Terminal(Table, frozen=True):
     session: Annotated[str, Meta(pattern=r"^[\w -]+$")]
     host: str = ""
     socket: str = ""
 
 
-class Jobs(_Table, frozen=True):
+class Jobs(Table, frozen=True):
     enabled: bool
     minutes: Annotated[float, Meta(gt=0, le=1440)]
-    hosts: dict[str, Host] = {}
-    runtimes: dict[str, Runtime] = {}
-    repositories: dict[str, Repository] = {}
-    terminals: dict[str, Terminal] = {}
+    hosts: dict[str, Host] = msgspec.field(default_factory=dict)
+    runtimes: dict[str, Runtime] = msgspec.field(default_factory=dict)
+    repositories: dict[str, Repository] = msgspec.field(default_factory=dict)
+    terminals: dict[str, Terminal] = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        places: Mapping[str, Repository | Terminal]
-        for places in (self.repositories, self.terminals):
-            for name, place in places.items():
-                if place.host and place.host not in self.hosts:
-                    raise ValueError(
-                        f"'{name}' names the host '{place.host}', which is not defined"
-                    )
-        for name, repository in self.repositories.items():
-            if repository.runtime not in self.runtimes:
-                raise ValueError(
-                    f"'{name}' names the runtime '{repository.runtime}', which is not defined"
-                )
+        for table, key, known in (
+            ("repositories", "host", {"", *self.hosts}),
+            ("terminals", "host", {"", *self.hosts}),
+            ("repositories", "runtime", set(self.runtimes)),
+        ):
+            for name, place in getattr(self, table).items():
+                if (value := getattr(place, key)) not in known:
+                    raise ValueError(f"{table}.{name}.{key} is '{value}', which is not defined")

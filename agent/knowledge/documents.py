@@ -1,17 +1,20 @@
 """The owner's folder of documents, kept indexed in the background."""
 
-import os
-import sys
+import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from agent.errors import DeskvoiceError
+from agent.files import find_files
 from agent.health import Health, describe
 from agent.knowledge import TextModels
 from agent.knowledge.passages import SUFFIXES, Passage, read_passages
+from agent.priority import run_last
+from agent.store import is_damage
 
 if TYPE_CHECKING:
     from agent.knowledge.index import Hit, Index
@@ -22,6 +25,8 @@ _CANDIDATES, _HITS = 11, 3  # from the index, and after the reranker has read th
 _FIRST_OPINION = 6.0  # the weight of the index's score beside the reranker's log-odds
 _CLOSE = 0.7  # by the index
 _RELEVANT, _PLAINLY_RELEVANT = -4.0, 3.0  # by the reranker
+
+T = TypeVar("T")
 
 
 class Documents:
@@ -73,18 +78,34 @@ class Documents:
     def erase(self) -> None:
         """The files stay, and are read again at the next question about them."""
         self.close()
-        if self._index_file:
-            self._index_file.unlink(missing_ok=True)
+        self._drop_index(for_good=True)
 
     def close(self) -> None:
         self._stopping = True
         if self._reader:
             self._reader.join()
+        self._stopping = False
+        self._drop_index(for_good=False)
+
+    def _drop_index(self, *, for_good: bool) -> None:
         with self._lock:
             if self._index is not None:
                 self._index.close()
-            self._index, self._stopping = None, False
+            self._index = None
             self._search.cache_clear()
+            if for_good and self._index_file:
+                self._index_file.unlink(missing_ok=True)
+
+    def _mending(self, use: Callable[[], T], then: Callable[[], object] = lambda: None) -> T:
+        """A damaged index is made afresh, as it holds nothing that the documents do not."""
+        try:
+            return use()
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+        self._drop_index(for_good=True)
+        then()
+        return use()
 
     def _opened(self) -> "Index":
         from agent.knowledge.index import Index
@@ -95,7 +116,11 @@ class Documents:
             return self._index
 
     def _near(self, question: str) -> list["Hit"]:
-        return self._opened().search(question, self._models.embed([question])[0], _CANDIDATES)
+        [vector] = self._models.embed([question])
+        return self._mending(
+            lambda: self._opened().search(question, vector, _CANDIDATES),
+            then=lambda: self.refresh().join(self.patience),
+        )
 
     def _look_up(self, question: str) -> list["Hit"]:
         if not (hits := self._near(question)):
@@ -108,17 +133,9 @@ class Documents:
     def _read(self) -> None:
         if not (self.folder.is_dir() or (self._index_file and self._index_file.exists())):
             return
-        if sys.platform == "linux":  # where each thread has a priority of its own
-            os.nice(19)
+        run_last()
         try:
-            index, present = self._opened(), dict(self._stamps())
-            known = index.files()
-            for name in known.keys() - present.keys():
-                index.remove(name)
-                self._search.cache_clear()
-            for name, stamp in present.items():
-                if not self._stopping and known.get(name, ("", None))[0] != stamp:
-                    self._read_file(index, name, stamp)
+            self._mending(self._read_changes)
             troubles = self.summary()[2]
         except Exception as error:
             self._health.report("documents", describe(error))
@@ -127,11 +144,23 @@ class Documents:
         remedy = f"{len(troubles)} cannot be read; see `deskvoice documents`"
         self._health.report("documents", remedy if troubles else None)
 
+    def _read_changes(self) -> None:
+        index, present = self._opened(), dict(self._stamps())
+        known = index.files()
+        for name in known.keys() - present.keys():
+            index.remove(name)
+            self._search.cache_clear()
+        for name, stamp in present.items():
+            if not self._stopping and known.get(name, ("", None))[0] != stamp:
+                self._read_file(index, name, stamp)
+
     def _read_file(self, index: "Index", name: str, stamp: str) -> None:
         passages: list[Passage] = []
         trouble = None
+        if name.lower().endswith(".pdf"):  # if it crashes the native reader, it does so only once
+            index.put(name, stamp, [], f"{self.folder / name}: reading it failed; save it again")
         try:
-            passages = list(read_passages(self.folder / name))
+            passages = list(islice(read_passages(self.folder / name), MAX_PASSAGES + 1))
         except (DeskvoiceError, OSError) as error:
             trouble = str(error)
         index.remove(name)
@@ -147,15 +176,11 @@ class Documents:
         self._search.cache_clear()
 
     def _stamps(self) -> Iterator[tuple[str, str]]:
-        for parent, folders, files in os.walk(self.folder):
-            folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for name in sorted(files):
-                path = Path(parent, name)
-                wanted = path.suffix.lower() in SUFFIXES and not name.startswith((".", "~$"))
-                if wanted and str(path).isprintable() and path.is_file():
-                    facts = path.stat()
-                    stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
-                    yield str(path.relative_to(self.folder)), stamp
+        for path in find_files(self.folder, SUFFIXES):
+            if str(path).isprintable() and path.is_file():
+                facts = path.stat()
+                stamp = f"{facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+                yield str(path.relative_to(self.folder)), stamp
 
 
 def _titled(path: str, passage: Passage) -> str:

@@ -16,9 +16,9 @@ MAX_TEXT_BYTES = 10_000_000
 MAX_PDF_BYTES = 100_000_000
 _WORDS = 90  # in a passage, at most: the LLM must read three before it can speak
 
-_NUMBERED = r"(?:\d+|[A-Z])(?:\.\d+)+\.? *([^\W\d](?s:.{1,160}?)[^.,:\d])"
+_NUMBERED = r"(?:\d+|[A-Z])(?:\.\d+){1,8}\.? *([^\W\d](?s:.{1,160}?)[^.,:\d])"
 _UNDERLINED = r"(?:[\d.]+ )?(.+)\n(?:={3,}|-{3,}|~{3,}|\*{3,}|\^{3,})"
-_HASHED = r"#{1,6} +(.+?)[ #]*"
+_HASHED = r"#{1,6} (.{1,300}?)[ #]{0,20}"
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _RULE = re.compile(r"[|*•#]+|[-+=|:_]{3,}")
 _CONTENTS = re.compile(r"(?:\. ?){8}\d+$|(?:\n(?:\d+\.){2,} .*(?:\n\D.*)?){3}", re.MULTILINE)
@@ -59,7 +59,12 @@ def _read_pdf(path: Path) -> list[tuple[int | None, str]]:
         raise DeskvoiceError(f"{path}: larger than the limit of {MAX_PDF_BYTES:,} bytes")
     try:
         with closing(pypdfium2.PdfDocument(path)) as pdf:
-            pages = [page.get_textpage().get_text_range() for page in pdf]
+            pages, length = [], 0
+            for page in pdf:
+                with closing(page):
+                    pages.append(page.get_textpage().get_text_range())
+                if (length := length + len(pages[-1])) > MAX_TEXT_BYTES:
+                    raise DeskvoiceError(f"{path}: has over {MAX_TEXT_BYTES:,} characters of text")
     except pypdfium2.PdfiumError:
         raise DeskvoiceError(f"{path}: damaged, or locked with a password") from None
     if not any(map(str.strip, pages)):

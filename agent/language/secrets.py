@@ -14,8 +14,8 @@ _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         # A spoken password has spaces in it, so it runs to the end of the sentence.
-        rf"(?<![a-z/])(?:{_NAMED})(?>{_LINK})(?!{_PROSE})(\S(?:[^\n.!?]|[.!?](?=\S))*)",
-        rf"\bpin(?: (?:number|code))?(?:{_LINK}| )(\d(?:[ ,-]*\d){{2,}})",
+        rf"(?<![a-z/])(?:{_NAMED})(?>{_LINK})(?!{_PROSE})(\S[^\n]*?)(?=\n|[.!?](?!\S)|\Z)",
+        rf"\bpin(?: (?:number|code))?(?:{_LINK}| )(\d(?:[ ,-]*\d){{2,99}})",
         r"(?:secret|token)[\"']? ?= ?(\S+)",
         r"\bbearer ([\w.~+/=-]{16,})",
         r"://[^\s:/@]+:([^\s/@]+)@",

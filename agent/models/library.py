@@ -8,13 +8,24 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TypedDict, TypeVar
+
+import msgspec
 
 from agent.errors import DeskvoiceError
 from agent.files import locked, sync
 from agent.models.catalog import Model, find
 
 _MANIFEST = "manifest.json"
+
+T = TypeVar("T")
+
+
+class _Facts(TypedDict):
+    size: int
+    sha256: str
 
 
 class ModelError(DeskvoiceError):
@@ -24,24 +35,48 @@ class ModelError(DeskvoiceError):
 class Library:
     def __init__(self, root: Path) -> None:
         self.root = root
+        self.mends_on_use = True  # or else only a thorough fetch replaces a damaged model
+        self._adding: list[str] = []
+
+    @property
+    def busy(self) -> bool:
+        """Whether some thread is waiting for a download, which may take any time."""
+        return bool(self._adding)
 
     def folder(self, name: str) -> Path:
         return self.root / _model(name).folder_name
 
     def has(self, name: str) -> bool:
-        """Quick: compares sizes only."""
-        return self._matches(name, "size", lambda path: path.stat().st_size)
+        """Quick: reads only a file that has been written since the manifest was."""
+
+        def is_unchanged(path: Path, facts: _Facts) -> bool:
+            now, sealed = path.stat(), path.with_name(_MANIFEST).stat().st_mtime
+            newer = now.st_mtime > sealed
+            return now.st_size == facts["size"] and not (newer and _digest(path) != facts["sha256"])
+
+        return self._every_file(name, is_unchanged)
 
     def is_intact(self, name: str) -> bool:
         """Thorough: reads every byte."""
-        return self._matches(name, "sha256", _digest)
+        return self._every_file(name, lambda path, facts: _digest(path) == facts["sha256"])
 
     def fetch(self, name: str, *, thorough: bool = False) -> Path:
         """The model's folder, downloaded and prepared first if need be."""
         ready = self.is_intact if thorough else self.has
         if not ready(name):
-            self._add(name, ready, lambda draft, work: _download(_model(name), draft, work))
+            self._replace(name, ready, asked=thorough)
         return self.folder(name)
+
+    def load(self, name: str, build: Callable[[Path], T]) -> T:
+        """Builds an engine from the model's folder, and mends the model if that is why it fails."""
+        folder = self.fetch(name)
+        try:
+            return build(folder)
+        except Exception:
+            if self.is_intact(name):
+                raise
+        self._replace(name, self.is_intact, asked=False)
+        return build(folder)
 
     def copy_from(self, other: "Library", name: str) -> None:
         """For a device that is never online."""
@@ -55,12 +90,18 @@ class Library:
 
         self._add(name, self.is_intact, copy)
 
+    def _replace(self, name: str, ready: Callable[[str], bool], *, asked: bool) -> None:
+        damaged = self.folder(name).exists()
+        if damaged and not (asked or self.mends_on_use):
+            raise ModelError(f"{name} is damaged, and has yet to be fetched again")
+        self._add(name, ready, partial(_download, _model(name), damaged))
+
     def _add(
         self, name: str, ready: Callable[[str], bool], fill: Callable[[Path, Path], None]
     ) -> None:
-        work = (
-            self.root / f".{self.folder(name).name}.work"
-        )  # outlives an interruption, and so do its downloads
+        # It outlives an interruption, and so do its downloads.
+        work = self.root / f".{self.folder(name).name}.work"
+        self._adding.append(name)
         try:
             self.root.mkdir(parents=True, exist_ok=True)
             with locked(self.root, fcntl.LOCK_EX):
@@ -77,12 +118,15 @@ class Library:
                 shutil.rmtree(work)
         except OSError as error:
             raise ModelError(f"{self.root}: cannot store {name}: {error}") from None
+        finally:
+            self._adding.remove(name)
 
-    def _matches(self, name: str, field: str, measure: Callable[[Path], object]) -> bool:
+    def _every_file(self, name: str, passes: Callable[[Path, _Facts], bool]) -> bool:
         folder = self.folder(name)
         try:
-            manifest = json.loads((folder / _MANIFEST).read_bytes())
-            return all(measure(folder / file) == facts[field] for file, facts in manifest.items())
+            written = (folder / _MANIFEST).read_bytes()
+            manifest = msgspec.json.decode(written, type=dict[str, _Facts])
+            return bool(manifest) and all(passes(folder / f, each) for f, each in manifest.items())
         except (OSError, ValueError):
             return False
 
@@ -105,13 +149,14 @@ def _seal(folder: Path) -> None:
         sync(path)
 
 
-def _download(model: Model, draft: Path, work: Path) -> None:
+def _download(model: Model, damaged: bool, draft: Path, work: Path) -> None:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     size = f" ({model.megabytes} MB)" if model.megabytes else ""
-    print(f"Fetching {model.name}{size}, once.", file=sys.stderr)
+    why = "again, as its files are damaged" if damaged else "once"
+    print(f"Fetching {model.name}{size}, {why}.", file=sys.stderr)
     try:
         files = [
             Path(hf_hub_download(model.repository, file, revision=model.revision, local_dir=work))
@@ -120,7 +165,8 @@ def _download(model: Model, draft: Path, work: Path) -> None:
     except Exception as error:  # the client raises its HTTP library's errors as well as its own
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise ModelError(
-            f"cannot download {model.name} from huggingface.co: {cause} "
+            f"cannot download {model.name}{', which is damaged,' * damaged} "
+            f"from huggingface.co: {cause} "
             "(run `deskvoice models fetch` when online, or see `deskvoice models import`)"
         ) from None
     print(f"Preparing {model.name}.", file=sys.stderr)

@@ -16,7 +16,7 @@ from agent.runtime.agenda import Agenda, Lookout
 from agent.runtime.machine import Machine
 from agent.runtime.mind import Mind
 from agent.runtime.workers import Crew, Worker
-from agent.store import StoreError
+from agent.store import DiskFullError, StoreError
 
 if TYPE_CHECKING:
     from agent.runtime.listener import Listener
@@ -45,11 +45,12 @@ class Runtime:
         self._parts = parts
         self._clock = parts.clock
         self._crew = Crew()
-        self.loop, self._ears, self._reader, self._writer, self._voice = (
-            self._crew.hire(name) for name in ("loop", "listen", "read", "answer", "speak")
-        )
+        self.loop, self._ears, self._voice = map(self._crew.hire, ("loop", "listen", "speak"))
+        self._reader = self._crew.hire("read", patience=120)
+        self._writer = self._crew.hire("answer", patience=300)
         # These two write to the store, so they finish what they have been given.
-        self.hands, watch = (self._crew.hire(name, thorough=True) for name in ("handle", "agenda"))
+        self.hands = self._crew.hire("handle", patience=120, thorough=True)
+        watch = self._crew.hire("agenda", thorough=True)
         self._current: int | None = None  # the one turn whose work is still wanted
         self._deadline: float | None = None
         self._cancel_tick: Cancel = lambda: None
@@ -99,9 +100,9 @@ class Runtime:
         if turn is not None and self.machine.state == "listening" and not self.machine.ringing:
             self.post(on.Failed(turn, "the microphone stopped"))
 
-    def ping(self, pong: Callable[[], None]) -> None:
-        """Calls back only if the listener and the loop are both still alive."""
-        self._ears.submit(lambda: self.loop.submit(pong))
+    def stuck(self) -> list[str]:
+        """The names of the threads that have hung."""
+        return self._crew.stuck()
 
     def settle(self) -> None:
         """Waits until everything that the events so far have set off is done."""
@@ -209,7 +210,8 @@ class Runtime:
         except UnclearError as doubt:
             self.post(failed(Done(str(doubt)), missing=doubt.parameter))
         except StoreError as error:
-            self.post(failed(Done("Sorry, that was not saved."), error=str(error)))
+            why = " My disk is full." * isinstance(error, DiskFullError)
+            self.post(failed(Done(f"Sorry, that was not saved.{why}"), error=str(error)))
         except Exception as error:
             self.post(failed(Done("Sorry, that didn't work."), error=describe(error)))
         self.check_agendas()

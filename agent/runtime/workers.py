@@ -1,8 +1,10 @@
 """Threads that each work through a queue, and a way to wait until all have run dry."""
 
 import logging
+import math
 import queue
 import threading
+import time
 from collections.abc import Callable
 
 from agent.health import describe
@@ -19,10 +21,14 @@ class Crew:
         self._unfinished = 0
         self._lock = threading.Condition()
 
-    def hire(self, name: str, *, thorough: bool = False) -> "Worker":
-        """A thorough worker finishes its queue before it stops."""
-        self._workers.append(Worker(name, self._count, thorough))
+    def hire(self, name: str, patience: float = 30, *, thorough: bool = False) -> "Worker":
+        """A task may take `patience` seconds. A thorough worker finishes its queue to stop."""
+        self._workers.append(Worker(name, self._count, patience, thorough))
         return self._workers[-1]
+
+    def stuck(self) -> list[str]:
+        """The workers that have been at one task for too long."""
+        return [worker.name for worker in self._workers if time.monotonic() > worker.due]
 
     def settle(self) -> None:
         """Returns once no task is queued or running, including those that tasks have queued."""
@@ -46,8 +52,12 @@ class Crew:
 
 
 class Worker:
-    def __init__(self, name: str, count: Callable[[int], None], thorough: bool) -> None:
+    def __init__(
+        self, name: str, count: Callable[[int], None], patience: float, thorough: bool
+    ) -> None:
         self.name = name
+        self.due = math.inf  # when the task in hand should be over
+        self._patience = patience
         self._thorough = thorough
         self._count = count
         self._tasks: queue.SimpleQueue[Task] = queue.SimpleQueue()
@@ -81,6 +91,7 @@ class Worker:
         last_fault = ""
         while not self._stopping:
             task = self._tasks.get()
+            self.due = time.monotonic() + self._patience
             try:
                 task()
             except Exception as error:  # one bad task must not take the thread with it
@@ -88,4 +99,5 @@ class Worker:
                     log.error("%s: %s", self.name, fault)
                 last_fault = fault
             finally:
+                self.due = math.inf
                 self._count(-1)

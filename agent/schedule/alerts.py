@@ -1,6 +1,7 @@
 """What is set to ring. A countdown goes by the uptime, and a time of day by the local clock."""
 
 import math
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -11,7 +12,7 @@ from agent.language.durations import say_duration
 from agent.language.moments import say_time
 from agent.orchestrator.handler import DeclinedError
 from agent.schedule.civil import LEAP, CivilTime
-from agent.store import Store
+from agent.store import Store, StoreError
 
 Kind = Literal["timer", "alarm", "reminder"]
 
@@ -43,6 +44,8 @@ class Alerts:
         self._store = store
         self._clock = clock
         self._time = time
+        # Those that have moved on though the disk was full: to this time, or out of the store.
+        self._unsaved: dict[int, datetime | None] = {}
 
     def since_ring(self) -> float:
         """Seconds since something last rang; negative while it does."""
@@ -55,8 +58,11 @@ class Alerts:
         """Soonest first."""
         rows = self._store.run("SELECT * FROM alerts WHERE kind = coalesce(?, kind)", kind)
         now, uptime, alerts = self._time.unix(), self._clock.uptime(), []
+        unsaved = self._unsaved.copy()
         for number, sort, name, duration, due, boot, due_uptime, paused, written, days in rows:
             local = written and datetime.fromisoformat(written)
+            if number in unsaved and not (local := unsaved[number]):
+                continue
             if local:
                 left = self._time.to_unix(local) - now
             elif paused is not None:
@@ -94,9 +100,19 @@ class Alerts:
     def move_on(self, alert: Alert) -> None:
         """Once it has been dealt with: to its next time, or out of the store."""
         if alert.local and alert.days:
-            self._move(alert, _next(alert, max(alert.local, self._time.local())))
+            self._unsaved[alert.id] = _next(alert, max(alert.local, self._time.local()))
         elif any(each.id == alert.id and each.left <= 0 for each in self.all(alert.kind)):
-            self.remove([alert])
+            self._unsaved[alert.id] = None
+        with suppress(StoreError):
+            self.save()
+
+    def save(self) -> None:
+        for number, local in self._unsaved.copy().items():
+            if local:
+                self._move(number, local)
+            else:
+                self._store.run("DELETE FROM alerts WHERE id = ?", number)
+            del self._unsaved[number]
 
     def follow_clock(self) -> None:
         """After a leap, so that what is stored is still right if the power then fails."""
@@ -111,10 +127,10 @@ class Alerts:
         soon = self._time.local() + timedelta(hours=2)
         for alert in self.all() if self._time.is_set else ():
             if alert.local and alert.days and (sooner := _next(alert, soon)) < alert.local:
-                self._move(alert, sooner)
+                self._move(alert.id, sooner)
 
-    def _move(self, alert: Alert, local: datetime) -> None:
-        self._store.run("UPDATE alerts SET local = ? WHERE id = ?", local.isoformat(), alert.id)
+    def _move(self, number: int, local: datetime) -> None:
+        self._store.run("UPDATE alerts SET local = ? WHERE id = ?", local.isoformat(), number)
 
     def _deadline(self, seconds: float) -> tuple[float, str, float]:
         return self._time.unix() + seconds, self._clock.boot, self._clock.uptime() + seconds

@@ -24,7 +24,7 @@ class Bell:
         self._alerts = alerts
         self._clock = clock
         self._time = time
-        self._taken: set[_Occurrence] = set()  # so that none rings twice if it cannot be removed
+        self._taken: set[_Occurrence] = set()  # announced, and not yet settled
         self._unheard: set[_Occurrence] = set()
         self._warned = False
 
@@ -33,6 +33,7 @@ class Bell:
 
     def take_due(self) -> list[Notice]:
         with contextlib.suppress(StoreError):  # on a full disk, it must still ring
+            self._alerts.save()
             self._alerts.follow_clock()
         waiting = self._waiting()
         due = [alert for alert in waiting if alert.left <= 0]
@@ -74,8 +75,7 @@ class Bell:
             f"You missed your {alert.label}{late}." if index < _MOST_NAMED else "And some others."
         )
         if alert.days:  # tomorrow's ring must not wait for today's report
-            with contextlib.suppress(StoreError):
-                self._alerts.move_on(alert)
+            self._alerts.move_on(alert)
         return Notice(text, "kept" if unheard else "news", None if alert.days else alert)
 
     def _waiting(self) -> list[Alert]:

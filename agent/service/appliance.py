@@ -18,15 +18,16 @@ from agent.errors import DeskvoiceError
 from agent.hardware.mute import Mute
 from agent.hardware.panel import Light, watch_switch
 from agent.runtime import events as on
+from agent.runtime.announcements import Notice
 from agent.service import requests, server
 from agent.service.counter import Counter
-from agent.service.ownership import owning
 from agent.service.systemd import power_switch
 
 _FIRST_FRAME = 3.0  # seconds to wait for the microphone before sounding how start-up went
 _HOLD_TO_UNMUTE = 2.0
 _START_UP = 60.0  # seconds within which a relay on the broker is still turned off
 _DOCUMENT_WAIT = 1.0  # seconds, after which a question makes do with what has been indexed
+_RESCUED = "My saved data was damaged. I kept what I could, so please check your alarms and lists."
 
 
 @contextmanager
@@ -34,15 +35,12 @@ def running(
     kit: Kit, show: Callable[[dict[str, Any]], None], *, first_start: bool = True
 ) -> Iterator["Appliance"]:
     with ExitStack() as stack:
-        stack.enter_context(owning(kit.home, service=True))
-        control = stack.enter_context(closing(server.Server(kit.home)))
         kit.load()
         device = stack.enter_context(kit.start(RealClock(), "microphone", scratch=False))
         device.runtime.watchers.append(lambda report: show(report.fields))
         appliance = Appliance(kit, device, stack, first_start)
         with suppress(OSError):  # a full disk must not stop it
             kit.configuration.keep()
-        control.serve(appliance.new_responder)
         yield appliance
 
 
@@ -51,7 +49,8 @@ class Appliance:
         assert device.playback
         self.device = device
         self.runtime = runtime = device.runtime
-        self.restart = threading.Event()  # set when a client has changed the settings
+        self.restart = threading.Event()  # set when starting afresh would do some good
+        device.world.store.on_damage = self.restart.set
         self._kit = kit
         audio, health = kit.settings.audio, kit.health
         self._speaker = Speaker(audio.speaker, device.playback, health)
@@ -78,6 +77,8 @@ class Appliance:
             device.playback.play(
                 tone("error" if health.troubles else "ready"), alarm=True, cue=True
             )
+        if device.world.store.rescued:
+            runtime.post(on.Due(Notice(_RESCUED)))
         runtime.start()
         device.world.documents.patience = _DOCUMENT_WAIT
         self.tidy()
@@ -85,6 +86,7 @@ class Appliance:
     def tidy(self) -> None:
         """Chores that write only if something has changed."""
         self.runtime.hands.submit(self.device.world.audit.expire)
+        self.runtime.check_agendas()
         self.device.world.documents.refresh()
         if self.device.world.jobs:
             self.device.world.jobs.follow()

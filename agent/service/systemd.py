@@ -1,6 +1,7 @@
 """systemd's protocols: readiness, status and the watchdog; and asking for the power off."""
 
 import contextlib
+import math
 import os
 import socket
 from collections.abc import Callable
@@ -13,7 +14,7 @@ class Notifier:
     def __init__(self) -> None:
         self._address = os.environ.get("NOTIFY_SOCKET", "")
         watchdog = int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6
-        self.feed_every = watchdog / 4 or None  # seconds
+        self.feed_every = watchdog / 4 or math.inf  # seconds
 
     @property
     def supervised(self) -> bool:

@@ -11,7 +11,7 @@ from agent.grammar import Grammar
 from agent.knowledge import Vectors
 from agent.models.catalog import find, is_address
 from agent.models.library import Library, ModelError
-from agent.settings import Settings
+from agent.settings.schema import Settings
 
 if TYPE_CHECKING:
     from agent.engines.local.bert import Bert
@@ -35,7 +35,7 @@ class LocalEngines:
         from agent.engines.local.whisper.wake import WhisperWake
 
         # One thread: the scanner runs whenever anyone talks, and a second would mostly spin.
-        scanner = Whisper(self._library.fetch(self._models.wake), threads=1)
+        scanner = self._library.load(self._models.wake, partial(Whisper, threads=1))
         return WhisperWake(self._phrase, scanner, self._whisper)
 
     def recognizer(self) -> "WhisperRecognizer":
@@ -66,21 +66,21 @@ class LocalEngines:
     def speech(self) -> Voice:
         from agent.engines.local.piper import Piper
 
-        return Piper(self._library.fetch(self._models.voice), self._threads)
+        return self._library.load(self._models.voice, partial(Piper, threads=self._threads))
 
     def _bert(self, name: str, threads: int) -> "Bert":
         with self._berts_lock:
             if name not in self._berts:
                 from agent.engines.local.bert import Bert
 
-                self._berts[name] = Bert(self._library.fetch(name), threads)
+                self._berts[name] = self._library.load(name, partial(Bert, threads=threads))
             return self._berts[name]
 
     @cached_property
     def _whisper(self) -> "Whisper":
         from agent.engines.local.whisper.model import Whisper
 
-        return Whisper(self._library.fetch(self._models.whisper), self._threads)
+        return self._library.load(self._models.whisper, partial(Whisper, threads=self._threads))
 
     @cached_property
     def _recognizer(self) -> "WhisperRecognizer":

@@ -7,7 +7,7 @@ from agent.access_key import AccessKey, find_key
 from agent.engines import IntentEngine, LanguageModel, Transcriber, Voice, WakeDetector
 from agent.errors import DeskvoiceError
 from agent.orchestrator.registry import Registry
-from agent.settings import Settings
+from agent.settings.schema import Settings
 
 
 class PicovoiceEngines:

@@ -1,49 +1,36 @@
-"""Settings: the shipped defaults, then the board's profile, the wiring's, and the owner's file."""
+"""What may be set, and what makes a value valid."""
 
 import os
-import re
-import tomllib
-from difflib import get_close_matches
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Meta
 
-from agent import paths
 from agent.devices.spec import Device, Pin
-from agent.errors import DeskvoiceError
-from agent.files import read_text
 from agent.grammar.syntax import ExpressionError, parse_phrase
 from agent.jobs.spec import Jobs
 from agent.language.words import letters
 from agent.models.catalog import find, is_address, names
+from agent.table import Table
 
-FILE_NAME = "config.toml"
-FIRMWARE = paths.SHIPPED / "firmware_config"
-MAX_BYTES = 1_000_000
 _MAX_WAKE_LETTERS = 40
 
 EngineChoice = Literal["auto", "picovoice", "local"]
 
 
-class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pass
-
-
-class Wake(_Table, frozen=True):
+class Wake(Table, frozen=True):
     phrase: str
 
     def __post_init__(self) -> None:
         if not 3 <= len(letters(self.phrase)) <= _MAX_WAKE_LETTERS:
-            raise ValueError(f"a wake phrase needs 3 to {_MAX_WAKE_LETTERS} letters")
+            raise ValueError(f"phrase needs 3 to {_MAX_WAKE_LETTERS} letters")
         if not letters(self.phrase).isascii():
-            raise ValueError("spell the wake phrase in Latin letters")
+            raise ValueError("phrase must be spelled in Latin letters")
 
 
-class Audio(_Table, frozen=True):
+class Audio(Table, frozen=True):
     microphone: str
     speaker: str
     gain: Annotated[float, Meta(ge=-30, le=30)]
@@ -51,13 +38,13 @@ class Audio(_Table, frozen=True):
     tones: bool
 
 
-class Pins(_Table, frozen=True):
+class Pins(Table, frozen=True):
     button: Pin | None = None
     led: Pin | None = None
     mute: Pin | None = None
 
 
-class Engines(_Table, frozen=True):
+class Engines(Table, frozen=True):
     threads: Annotated[int, Meta(ge=0, le=64)]
     wake: EngineChoice
     intent: EngineChoice
@@ -71,7 +58,7 @@ class Engines(_Table, frozen=True):
         return self.threads or min(4, len(usable) if usable else os.cpu_count() or 1)
 
 
-class Models(_Table, frozen=True):
+class Models(Table, frozen=True):
     whisper: str
     wake: str
     llm: str
@@ -106,7 +93,7 @@ def _in_full(path: str) -> str:
     return path
 
 
-class Folders(_Table, frozen=True):
+class Folders(Table, frozen=True):
     documents: str
     music: str
 
@@ -116,11 +103,11 @@ class Folders(_Table, frozen=True):
                 raise ValueError("name a folder")
 
 
-class Privacy(_Table, frozen=True):
+class Privacy(Table, frozen=True):
     keep_words_days: Annotated[float, Meta(ge=0, le=3650)]
 
 
-class Picovoice(_Table, frozen=True):
+class Picovoice(Table, frozen=True):
     key_file: str
     rhino: str
     cheetah: str
@@ -132,13 +119,13 @@ class Picovoice(_Table, frozen=True):
             _in_full(path)
 
 
-class Console(_Table, frozen=True):
+class Console(Table, frozen=True):
     enabled: bool
     lan: bool
     port: Annotated[int, Meta(ge=0, le=65_535)]
 
 
-class Mqtt(_Table, frozen=True):
+class Mqtt(Table, frozen=True):
     broker: str
     name: Annotated[str, Meta(pattern=r"^[\w-]*$")]
 
@@ -148,7 +135,7 @@ class Mqtt(_Table, frozen=True):
             raise ValueError("broker must be like mqtt://user:password@host:1883")
 
 
-class Settings(_Table, frozen=True):
+class Settings(Table, frozen=True):
     board: str
     wiring: str
     timezone: str
@@ -175,7 +162,7 @@ class Settings(_Table, frozen=True):
         owners: dict[int, str] = {}
         for owner, pin in self.used_pins().items():
             if owners.setdefault(pin, owner) != owner:
-                raise ValueError(f"{owners[pin]} and {owner} both use pin {pin}")
+                raise ValueError(f"{owner} uses pin {pin}, and so does {owners[pin]}")
 
     @property
     def zone(self) -> ZoneInfo | None:
@@ -197,86 +184,8 @@ class Settings(_Table, frozen=True):
                 for phrase in (name, *filter(None, [device.room, device.measures])):
                     parse_phrase(phrase)
             except ExpressionError as error:
-                raise ValueError(f"devices: {error}") from None
+                raise ValueError(f"devices.{name} cannot be said: {error}") from None
             if device.topic and not self.mqtt.broker:
                 raise ValueError(f"devices.{name} has a topic, but mqtt.broker is not set")
             if heard.setdefault(letters(name), name) != name:
-                raise ValueError(f"devices '{heard[letters(name)]}' and '{name}' sound the same")
-
-
-def load_settings(home: Path) -> Settings:
-    path = home / FILE_NAME
-    return resolve(read_toml(path) if os.path.lexists(path) else {}, path)
-
-
-def resolve(own: dict[str, Any], path: Path) -> Settings:
-    """The settings that hold if `own` is the content of the file at `path`."""
-    values = read_toml(FIRMWARE / "defaults.toml")
-    board = own.get("board", values["board"])
-    boards = {file.stem: file for file in FIRMWARE.glob("boards/*.toml")}
-    for key, name, choices in (
-        ("board", detect_board() if board == "auto" else board, boards),
-        ("wiring", own.get("wiring", ""), wirings()),
-    ):
-        if name != "":
-            if str(name) not in choices:
-                known = ", ".join(sorted(choices))
-                raise DeskvoiceError(f"{path}: {key} must be one of {known}, not '{name}'")
-            values = _overlay(values, read_toml(choices[name]))
-    try:
-        return msgspec.convert(_overlay(values, own), Settings)
-    except msgspec.ValidationError as error:
-        raise DeskvoiceError(f"{path}: {_explain(str(error))}") from None
-
-
-def wirings() -> dict[str, Path]:
-    return {file.parent.name: file for file in FIRMWARE.glob("wiring/*/settings.toml")}
-
-
-def with_wake_phrase(settings: Settings, phrase: str) -> Settings:
-    try:
-        return msgspec.structs.replace(settings, wake=Wake(phrase))
-    except ValueError as error:
-        raise DeskvoiceError(f"--wake '{phrase}': {error}") from None
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path, MAX_BYTES))
-    except tomllib.TOMLDecodeError as error:
-        raise DeskvoiceError(f'{path}: {error}; text goes in straight quotes: key = "x"') from None
-
-
-def detect_board(model_file: Path = Path("/proc/device-tree/model")) -> str:
-    model = model_file.read_text() if model_file.exists() else ""
-    if re.search(r"Raspberry Pi (Compute Module )?5", model):
-        return "pi5"
-    return "pi4" if "Raspberry Pi" in model else "generic"
-
-
-def _overlay(below: dict[str, Any], above: dict[str, Any]) -> dict[str, Any]:
-    merged = dict(below)
-    for key, value in above.items():
-        both_tables = isinstance(value, dict) and isinstance(below.get(key), dict)
-        merged[key] = _overlay(below[key], value) if both_tables else value
-    return merged
-
-
-def _explain(message: str) -> str:
-    """Rewords msgspec's "cause - at `$.table`" in terms of the file."""
-    cause, _, place = message.partition(" - at `$.")
-    place = place.rstrip("`").replace("[...]", ".NAME")
-    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", cause, re.DOTALL):
-        name = f"{place}.{unknown[1]}".lstrip(".")
-        close = get_close_matches(name.lower(), _setting_names(), n=1)
-        return f"unknown setting {name!r}" + (f"; did you mean '{close[0]}'?" if close else "")
-    cause = cause.replace("`", "").replace("Invalid enum value", "cannot be")
-    return f"{place}: {cause}" if place else cause
-
-
-def _setting_names() -> list[str]:
-    found = [f"devices.NAME.{key}" for key in Device.__struct_fields__]
-    for field in msgspec.structs.fields(Settings):
-        found += [field.name]
-        found += [f"{field.name}.{key}" for key in getattr(field.type, "__struct_fields__", ())]
-    return found
+                raise ValueError(f"devices.{name} sounds the same as '{heard[letters(name)]}'")
