@@ -234,3 +234,22 @@ def test_every_part_of_a_length_counts(desk, length, form, joint, plural):
     words = joint.join(f"{count} {unit}{plural}" for count, unit in units if count)
     [(_, arguments)] = desk.ask(form.format(words), dry_run=True).calls
     assert arguments["duration"] == 3600 * length[0] + 60 * length[1] + length[2]
+
+
+FORMS = {
+    "capitals": str.upper,
+    "curly": lambda text: "\u201c" + text.replace("'", "\u2019") + "?\u201d",
+    "from Windows": lambda text: f"\ufeff{text}.\r",
+    "spaces": lambda text: " " + text.replace(" ", " \u00a0"),
+    "accents": lambda text: text.replace("e", "e\u0301"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_request_as_people_type_it(desk, form):
+    for text in (
+        *("what's 15 percent of 80", "how many feet in a mile", "turn it down a bit"),
+        *("wake me at seven on weekdays", "turn on the desk lamp", "make the kitchen lights green"),
+    ):
+        clean, other = (desk.ask(each, dry_run=True) for each in (text, FORMS[form](text)))
+        assert (other.calls, other.outcomes) == (clean.calls, clean.outcomes)

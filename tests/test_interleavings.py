@@ -105,7 +105,8 @@ class Referee(Machine):
             self.read_back[fields["turn"]] = fields["args"]
         elif fields.get("outcome") == "cancelled" and not isinstance(event, on.News):
             by_alarm = isinstance(event, on.Tick) and any(
-                now >= t + ALARM_WAIT for t in self.alarms
+                now >= t + ALARM_WAIT or (before and before.answering_since <= t)
+                for t in self.alarms
             )
             by_owner = isinstance(event, on.Woke | on.Button | on.Interjected | on.Mute)
             self._expect(by_alarm or by_owner, "a turn cut short", event)

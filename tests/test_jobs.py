@@ -181,7 +181,7 @@ def test_all_of_it_is_off_until_configured(home, desk):
     ):
         assert desk.ask(text).said == "That's turned off in my settings."
     (home / "config.toml").write_text('jobs.repositories.a = { path = "/a", runtime = "b" }')
-    assert_refused(run("ask", "stop"), "runtime 'b'")
+    assert_refused(run("ask", "stop"), "runtime is 'b'")
 
 
 def test_research_needs_nothing_installed(open_desk, home):

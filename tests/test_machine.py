@@ -207,13 +207,34 @@ def test_news_is_held_and_merged_while_anyone_talks(bench):
     assert bench.spoken.count("One. Two.") == 2 and not bench.of(do.Settle)
 
 
-@pytest.mark.parametrize("stage", STAGES)
-def test_a_turn_holds_an_alarm_back_only_so_long(bench, stage):
-    bench.send(*STAGES[stage], on.Due(Notice("News.")), on.Due(TEA))
+@pytest.mark.parametrize("turn", [[WOKE], QUESTION[:2], [WOKE, on.Heard(1, None, "louder")]])
+def test_a_turn_holds_an_alarm_back_only_so_long(bench, turn):
+    bench.send(*turn, on.Due(Notice("News.")), on.Due(TEA))
     due = bench.now
     while TEA.text not in bench.spoken:
         bench.wait()
     assert bench.now == pytest.approx(due + ALARM_WAIT) and "News." not in bench.spoken
+
+
+@pytest.mark.parametrize("stage", ["thinking", "speaking"])
+def test_an_answer_gives_way_to_an_alarm_at_once(bench, stage):
+    bench.send(*STAGES[stage], on.Due(TEA))
+    due = bench.now
+    assert do.Tone("alarm") in bench.wait() and bench.now < due + 0.001
+
+
+def test_an_alarm_that_came_during_a_question_waits_for_a_short_answer(bench):
+    bench.send(QUESTION[0], on.Due(TEA), *QUESTION[1:], on.Clause(1, "Because"), on.Answered(1))
+    assert bench.machine.deadline > bench.now and not bench.machine.ringing
+    assert do.Tone("alarm") in bench.finish() and bench.events.outcomes == ["answered"]
+
+
+def test_a_typed_answer_goes_on_while_an_alarm_rings(bench):
+    bench.send(on.Typed(Conversation(typed=True), WHY, ""), QUESTION[2], on.Due(TEA))
+    assert do.Tone("alarm") in bench.wait() and bench.machine.wanted == {1, 2}
+    bench.send(on.Clause(1, "Because"), on.Answered(1))
+    assert bench.events.said == "Because" and bench.events.outcomes == ["answered"]
+    assert bench.spoken == [TEA.text] and bench.machine.wanted == {2}
 
 
 @pytest.mark.parametrize("ending", [TAP, [WOKE], "stop", "Turn off the alarm."])

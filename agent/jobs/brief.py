@@ -12,7 +12,7 @@ Kind = Literal["quick edit", "investigation", "research"]
 
 _CRITERIA = re.compile(
     r"[\s,.;:]+(?:and )?(?:(?:it['\u2019]?s|it is|you['\u2019]?re|you are) )?"
-    r"(?:done|finished) (?:when|once)[\s,]+",
+    r"(?:done|finished) +(?:when|once)[\s,]+",
     re.IGNORECASE,
 )
 _RUNTIME = re.compile(r"[\s,]+(?:using|with) (\w+(?: \w+)?)\W*$", re.IGNORECASE)

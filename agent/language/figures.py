@@ -10,7 +10,7 @@ _SCALES = {"hundred": 10**2, "thousand": 10**3, "million": 10**6, "billion": 10*
 _BEFORE = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (r"['\u2018\u2019]", ""),
+        (r"['\u2018\u2019\u201c\u201d\u0300-\u036f]", ""),
         (r"[\u2212\u2013]", "-"),
         (r"\u2044", "/"),
         (r"(?<=\d),(?=\d{3}(?!\d))", ""),
@@ -24,7 +24,7 @@ _BEFORE = [
 def figures(text: str) -> str:
     """Reads "A hundred and five, at Seven oh five" as "105, at 7 05"."""
     text = re.sub(r"(?=[¼-¾⅐-⅞])", " ", text).replace("²", "^2").replace("³", "^3")
-    text = unicodedata.normalize("NFKC", text).casefold()
+    text = unicodedata.normalize("NFKD", text).casefold()
     for pattern, replacement in _BEFORE:
         text = pattern.sub(replacement, text)
     text = re.sub(rf"(\d{{1,15}}(?:\.\d+)?) ({'|'.join(_SCALES)})\b", _scaled, text)

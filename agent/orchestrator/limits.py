@@ -19,7 +19,7 @@ _LIMITS = [
     for pattern, reply in (
         (r"^(?:dont|do not|never)\b", "Okay, I won't."),
         (r"^(?:turn|switch)\b.*\b(?:on|off)\b", "I don't know that device."),
-        (rf"^(?:{_ACTIONS}|turn|switch)\b", "I can't do that."),
+        (rf"^(?:{_ACTIONS}|turn|switch|make (?:the|my))\b", "I can't do that."),
         (
             r"\b(?:the|todays|tomorrows|weeks|any|latest|current|is) "
             r"(?:weather|forecast|news|headlines|traffic)\b"

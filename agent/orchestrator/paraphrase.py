@@ -30,6 +30,7 @@ _WORTH_ASKING = 0.62
 _CONSIDERED, _SHORTLIST = 8, 3
 _MOST_STRANGE = 3
 _SHORTEST_COMMAND = 2  # words, after a preamble
+_AROUND = ' .?!"\u201c\u201d'  # which would sway the embedding
 _LEADS_ON = re.compile(r"\b(?:to|i|we|you|he|she|they|the|a|my|say|said|says)$")
 
 
@@ -81,7 +82,7 @@ class Paraphrases:
         bare = without_courtesy(text)
         if not self._likeness.handlers or len(split(bare)) > MAX_WORDS:
             return Proposal(text)
-        ranks = self._likeness.rank(bare)
+        ranks = self._likeness.rank(bare.strip(_AROUND))
         likely = [(each, score) for each, score in ranks.items() if score >= _LIKE]
         likely = [] if is_no_request(bare) else likely[:_CONSIDERED]
         readings = [reading for each in likely if (reading := self._try(bare, *each))]

@@ -51,7 +51,7 @@ class Runtime:
         # These two write to the store, so they finish what they have been given.
         self.hands = self._crew.hire("handle", patience=120, thorough=True)
         watch = self._crew.hire("agenda", thorough=True)
-        self._current: int | None = None  # the one turn whose work is still wanted
+        self._wanted = frozenset[int]()
         self._deadline: float | None = None
         self._cancel_tick: Cancel = lambda: None
         self._lookouts = [
@@ -96,9 +96,9 @@ class Runtime:
     def deafened(self) -> None:
         """The microphone has gone, so an utterance in progress will never end by itself."""
         self.post(on.Talk(going_on=False))
-        turn = self._current
-        if turn is not None and self.machine.state == "listening" and not self.machine.ringing:
-            self.post(on.Failed(turn, "the microphone stopped"))
+        turn = self.machine.turn
+        if turn and turn.stage == "listening" and not self.machine.ringing:
+            self.post(on.Failed(turn.number, "the microphone stopped"))
 
     def stuck(self) -> list[str]:
         """The names of the threads that have hung."""
@@ -110,7 +110,7 @@ class Runtime:
 
     def close(self) -> bool:
         """Whether every thread has stopped."""
-        self._current = None
+        self._wanted = frozenset()
         stopped = self._crew.close()
         self._cancel_tick()
         for lookout in self._lookouts:
@@ -119,7 +119,7 @@ class Runtime:
 
     def _handle(self, event: on.Event, when: float) -> None:
         actions = self.machine.handle(event, when)
-        self._current = self.machine.turn.number if self.machine.turn else None
+        self._wanted = self.machine.wanted
         if self.machine.deadline != self._deadline or isinstance(event, on.Tick):
             self._cancel_tick()
             self._deadline = self.machine.deadline
@@ -166,14 +166,14 @@ class Runtime:
                         lookout.settle(notice, heard)
 
     def _wants(self, turn: int) -> Callable[[], bool]:
-        return lambda: self._current == turn
+        return lambda: turn in self._wanted
 
     def _assign(self, worker: Worker, turn: int, task: Callable[[], None]) -> None:
         """Skips the task if its turn has ended by then, and fails the turn if it raises."""
 
         def attempt() -> None:
             try:
-                if self._current == turn:
+                if turn in self._wanted:
                     task()
             except Exception as error:
                 self.post(on.Failed(turn, describe(error)))
@@ -184,7 +184,7 @@ class Runtime:
         if (listener := self._parts.listener) is None:
             return
         if listener.turn is not None and (
-            listener.turn != self._current or self.machine.state != "listening"
+            listener.turn not in self._wanted or self.machine.state != "listening"
         ):
             listener.close()
         turn = listener.turn
@@ -224,5 +224,5 @@ class Runtime:
 
     def _prefill(self, prefill: do.Prefill) -> None:
         """A guess that has been overtaken is skipped, and one that fails costs the turn nothing."""
-        if self._current == prefill.turn and not self._writer.backlog:
+        if prefill.turn in self._wanted and not self._writer.backlog:
             self._parts.mind.prefill(prefill)

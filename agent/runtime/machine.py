@@ -39,6 +39,7 @@ class Machine:
         self._button = Button()
         self._announcements = Announcements()
         self._typed: deque[tuple[on.Typed, float]] = deque()
+        self._aside: dict[int, Turn] = {}  # typed answers that go on while an alarm rings
         self._quoting = False  # the turn's reply has the wake phrase in it
         self._quoted_until = self._distrust_until = -math.inf
         self._heeded = False  # mere speech has had a hearing since the owner last spoke up
@@ -46,6 +47,11 @@ class Machine:
     @property
     def state(self) -> str:
         return (self.turn and self.turn.stage) or self._resting
+
+    @property
+    def wanted(self) -> frozenset[int]:
+        """The turns whose work should go on."""
+        return frozenset([*self._aside, *([self.turn.number] if self.turn else [])])
 
     @property
     def ringing(self) -> bool:
@@ -81,8 +87,11 @@ class Machine:
     def _alarm_deadline(self) -> float:
         if self.turn is None or self.turn.alarm:
             return math.inf
+        ring = self._announcements.next_ring
         unopposed = self._between_rings and not self._announcements.talking
-        return self._announcements.next_ring + (0 if unopposed else ALARM_WAIT)
+        # An answer gives way at once, unless the alarm has already waited for its question.
+        gives_way = self.turn.answering_since <= ring or self.turn.can_stand_aside
+        return ring + (0 if unopposed or gives_way else ALARM_WAIT)
 
     @property
     def _between_rings(self) -> bool:
@@ -121,6 +130,11 @@ class Machine:
                 yield from self._mute(muted)
             case on.Tick():
                 yield from self._tick()
+            case on.News(number) if aside := self._aside.get(number):
+                aside.now = self._now
+                yield from aside.handle(event)
+                if aside.task is Task.OVER:
+                    yield from self._aside.pop(number).close(self.state)
             case on.News(number):
                 turn = self.turn if self.turn and self.turn.number == number else None
                 if turn:
@@ -226,6 +240,8 @@ class Machine:
         if self._now >= self._alarm_deadline:
             if self._between_rings:
                 yield from self.turn.handle(on.HeardNothing(self.turn.number, "silence"))
+            elif self.turn.can_stand_aside:
+                self._aside[self.turn.number], self.turn = self.turn, None
             else:
                 yield from self._interrupt()
         elif self._now >= self._last_news + STALL:

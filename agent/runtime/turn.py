@@ -56,6 +56,7 @@ class Turn:
         self.interrupted: Script | None = None  # what the speech that opened this turn cut short
         self.now = now  # kept up to date by the machine
         self.requested, self.filler_at = -math.inf, math.inf
+        self.answering_since = math.inf  # when the LLM was asked
         self._origin = origin
         self._decide = decide
         self._request = self._consulted = ""
@@ -72,6 +73,11 @@ class Turn:
     @property
     def audible(self) -> bool:
         return not (self.conversation.typed or self.conversation.dry_run)
+
+    @property
+    def can_stand_aside(self) -> bool:
+        """A typed answer makes no sound and can lead to no call, so it need not hold the floor."""
+        return self.conversation.typed and self.task is Task.ANSWERING
 
     @property
     def untold(self) -> list[str]:
@@ -107,6 +113,7 @@ class Turn:
             cause = f"{self._origin.source}: a request may have {MAX_TEXT} characters at most"
             yield from self._fail(cause, "That's too long for me.")
             return
+        heard = heard.replace("\u00a0", " ") if isinstance(heard, str) else heard
         self._request = heard if isinstance(heard, str) else heard.sentence
         self.requested = self.now
         self.filler_at = self.now + FILLER_AFTER if self.audible else math.inf
@@ -204,6 +211,7 @@ class Turn:
 
     def _consult(self, text: str, evidence: tuple[str, ...] = ()) -> Actions:
         self.task, self._consulted = self.task.then(Task.ANSWERING), text
+        self.answering_since = self.now
         yield do.Answer(self.number, self.conversation.prompt(text), evidence)
 
     def _run_next(self) -> Actions:
