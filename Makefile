@@ -16,6 +16,7 @@ lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 # Fails unless every pinned version has a wheel for a 64-bit Pi, on Bookworm and Trixie, and a Mac.
 wheels: .venv/ready

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from agent import paths, settings
-from agent.devices.spec import slot_types
+from agent.devices.names import slot_types
 from agent.errors import DeskvoiceError
 from agent.files import replacing
 from agent.grammar import Context, GrammarError, load_context

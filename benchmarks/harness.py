@@ -2,15 +2,19 @@
 
 import itertools
 import os
+import random
+import re
 import shutil
 import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing, contextmanager
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 
@@ -21,6 +25,8 @@ from agent.replay import Replay
 from agent.settings import resolve
 from benchmarks import peers
 from benchmarks.material import Corpus
+from tests.support import SETTINGS
+from tests.virtual_sound import SoundServer
 
 DEVICES = {"desk lamp": {"pin": 23, "harmless": True}, "heater": {"pin": 24, "harmless": True}}
 _KITS = []
@@ -73,6 +79,29 @@ def kit(context=None, board="auto", phrase=None, rhino=None, porcupine=False):
     _KITS.append(built)
     assert not built.health.troubles, built.health.troubles
     return built
+
+
+def new_home(documents, settings=""):
+    """With two devices, and so many documents: one about honey, and the rest words at random."""
+    home, chance = Path(tempfile.mkdtemp(dir=scratch())), random.Random(0)
+    (home / "config.toml").write_text(f"console.port = 0\n{SETTINGS}\n{settings}")
+    (home / "documents").mkdir()
+    (home / "documents/bees.md").write_text("# Honey\n\nTake the honey from the hive in August.")
+    words = re.findall("[a-z]+", Path(__file__).with_name("questions.tsv").read_text())
+    for number in range(documents - 1):
+        passages = (" ".join(chance.choices(words, k=80)) for _ in range(5))
+        (home / f"documents/{number}.txt").write_text("\n\n".join(passages))
+    return home
+
+
+@contextmanager
+def mock_hardware():
+    with (
+        closing(SoundServer()) as sound,
+        patch.dict(os.environ, PULSE_SERVER=sound.address, GPIOZERO_PIN_FACTORY="mock"),
+    ):
+        sound.plug_in()
+        yield sound
 
 
 def close_kits():

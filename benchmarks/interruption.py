@@ -1,6 +1,5 @@
 """Talking over the device: in simulated rooms, on a real echo, and on a real sound server."""
 
-import os
 import random
 import subprocess
 import threading
@@ -19,9 +18,8 @@ from agent.runtime import events as on
 from agent.runtime.talk import TalkTracker
 from agent.service.appliance import running
 from benchmarks import material
-from benchmarks.harness import corpus, in_parallel, kit, milliseconds, share
+from benchmarks.harness import corpus, in_parallel, kit, milliseconds, mock_hardware, share
 from benchmarks.room import Acoustics, Room
-from tests.virtual_sound import SoundServer
 
 ROOMS = {
     "echo 20 dB down": Acoustics(gain=-20),
@@ -99,7 +97,7 @@ def _real_echo(folder):
     return ["A recorded echo", f"{removed:.0f} dB removed; {stops} interruptions", ""]
 
 
-class _Meter:
+class Meter:
     """When the sound server last passed on any loud sound from a sink, and first did."""
 
     def __init__(self, sink):
@@ -122,12 +120,11 @@ class _Meter:
 def live_barge_in(folder, count=12):
     """Through pvrecorder, pvspeaker and PulseAudio, which loops the speaker into the room."""
     c, engine, delays, false = corpus(folder), kit(), {"button": [], "speech": []}, 0
-    with closing(SoundServer()) as sound, patch.dict(os.environ, PULSE_SERVER=sound.address):
-        sound.plug_in()
+    with mock_hardware() as sound:
         sound.echo(delay=0.12, gain=-10)
         events = []
         with (
-            closing(_Meter("speaker")) as speaker,
+            closing(Meter("speaker")) as speaker,
             running(engine, events.append) as appliance,
             _replying(engine, REPLIES[0]),
         ):
@@ -146,7 +143,7 @@ def live_barge_in(folder, count=12):
                         time.sleep(1)
                     delays["button"].append(speaker.last - start)
                 else:
-                    with closing(_Meter("voice")) as voice:
+                    with closing(Meter("voice")) as voice:
                         order = np.pad(_order(c, index), (RATE // 4, 0))
                         with sound.playing(order, device="voice"):
                             _wait(lambda: voice.first)

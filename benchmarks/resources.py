@@ -64,19 +64,10 @@ def footprint(folder):
             sizes = _peak_megabytes(replay.pid)
             own, total = max([own, *sizes[:1]]), max(total, sum(sizes))
             time.sleep(0.2)
-    start = time.perf_counter()
-    subprocess.run(
-        [*command, "ask", "what time is it"], env=environment, capture_output=True, check=True
-    )
     return {
         "rows": [
             ["Peak memory without the LLM; with it", f"{own} MB; {total} MB", ""],
             ["Warm start to listening", f"{warm:.1f} s", ""],
-            [
-                "A typed command, from a cold process",
-                f"{(time.perf_counter() - start) * 1000:.0f} ms",
-                "",
-            ],
         ]
     }
 
@@ -84,13 +75,17 @@ def footprint(folder):
 def _peak_megabytes(pid):
     """Of the process, then of its children."""
     try:
-        children = [
-            p for f in Path(f"/proc/{pid}/task").glob("*/children") for p in f.read_text().split()
-        ]
-        statuses = [Path(f"/proc/{each}/status").read_text() for each in (pid, *children)]
-        return [int(status.split("VmHWM:")[1].split()[0]) // 1024 for status in statuses]
+        return [megabytes(each, "VmHWM") for each in (pid, *children(pid))]
     except (OSError, IndexError):  # it has just ended
         return []
+
+
+def children(pid):
+    return [p for f in Path(f"/proc/{pid}/task").glob("*/children") for p in f.read_text().split()]
+
+
+def megabytes(pid, field):
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) // 1024
 
 
 def slow_core(folder, count=6):

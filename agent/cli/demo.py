@@ -12,9 +12,9 @@ from agent.assembly import Kit
 from agent.audio import OUTPUT_RATE, RATE
 from agent.audio.files import create_recording, in_frames
 from agent.cli.views import turn_view
-from agent.devices.spec import Device
 from agent.replay import Replay
 from agent.settings import load_settings
+from agent.settings.devices import Device
 from agent.settings.schema import Pins
 
 _REQUESTS = (

@@ -10,12 +10,12 @@ from werkzeug.wrappers import Response
 
 from agent.console.seat import seat
 from agent.errors import DeskvoiceError
-from agent.handlers import alarm, job, slots
+from agent.handlers import alarm, job
+from agent.handlers.when import read_alarm_time
 from agent.jobs.brief import Kind, Task
-from agent.jobs.link import LinkError
 from agent.knowledge.lists import Lists
 from agent.knowledge.memories import Memories
-from agent.language.secrets import redact
+from agent.language.secrets import NOT_KEPT, redact
 from agent.orchestrator.decisions import Call
 from agent.orchestrator.handler import DeclinedError
 from agent.runtime import MAX_TEXT
@@ -47,7 +47,7 @@ def _text(field: str = "text") -> str:
     if len(text) > MAX_TEXT:
         raise DeclinedError("That's too long for me.")
     if redact(text) != text:
-        raise DeclinedError("I don't keep passwords, keys or card numbers.")
+        raise DeclinedError(NOT_KEPT)
     return text
 
 
@@ -121,7 +121,7 @@ def edit_alert(number: int) -> None:
                 world.alerts.remove([alert])
             else:
                 try:
-                    alarm.move(world, alert, slots.read_alarm_time(when, world))
+                    alarm.move(world, alert, read_alarm_time(when, world))
                 except ValueError:
                     raise DeclinedError("That isn't a time, or a length of time.") from None
 
@@ -152,8 +152,5 @@ def edit_job(number: int) -> None:
         return
     if "seen" in request.form:
         seat().change(lambda: foreman.ledger.update(found, told=True))
-        return
-    try:
+    else:
         foreman.cancel(found)
-    except LinkError:
-        raise DeclinedError("I can't reach its machine, so it may still be running.") from None

@@ -9,7 +9,7 @@ from flask import Blueprint, abort, render_template, request
 from agent.audit import Entry
 from agent.console.seat import seat
 from agent.handlers import goal, review, terminal
-from agent.handlers.slots import say_when
+from agent.handlers.when import say_when
 from agent.jobs.progress import steps
 from agent.language.durations import say_duration
 from agent.language.secrets import redact

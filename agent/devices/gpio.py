@@ -4,8 +4,8 @@ from functools import cached_property
 from typing import Any
 
 from agent.devices import COLOURS, State
-from agent.devices.spec import Device
 from agent.hardware.pins import PinBoard
+from agent.settings.devices import Device
 
 
 class PinDriver:

@@ -7,10 +7,11 @@ from agent.devices import Driver, State
 from agent.devices.broker import Broker
 from agent.devices.gpio import PinDriver
 from agent.devices.mqtt import TopicDriver
-from agent.devices.spec import Device, groups, phrases
+from agent.devices.names import groups, phrases
 from agent.hardware.pins import PinBoard
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError
+from agent.settings.devices import Device
 
 
 class House:

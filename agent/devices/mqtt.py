@@ -6,8 +6,8 @@ from typing import Any
 
 from agent.devices import COLOURS, State
 from agent.devices.broker import Broker
-from agent.devices.spec import Device
 from agent.orchestrator.handler import DeclinedError
+from agent.settings.devices import Device
 
 _FULL = 254
 _MAX_READING = 40  # characters

@@ -6,21 +6,14 @@ from datetime import date
 from typing import Annotated
 
 from agent.handlers import cues
-from agent.handlers.slots import (
-    AlarmTime,
-    Duration,
-    When,
-    count,
-    read_name,
-    say_some,
-    say_when,
-    schedule,
-)
+from agent.handlers.slots import Duration, read_name
+from agent.handlers.when import AlarmTime, When, say_when, schedule
 from agent.handlers.world import World
 from agent.language.dates import read_date
 from agent.language.durations import say_duration
 from agent.language.figures import figures
 from agent.language.moments import Moment, read_moment, say_days, say_time, settle
+from agent.language.wording import count, say_some
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 from agent.schedule.alerts import Alert

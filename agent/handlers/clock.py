@@ -4,11 +4,11 @@ from datetime import date, datetime
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from agent.handlers.slots import count
 from agent.handlers.world import World
 from agent.language.dates import WEEKDAYS, read_date, say_date
 from agent.language.moments import read_moment, say_time
 from agent.language.places import find_place
+from agent.language.wording import count
 from agent.language.words import spoken
 from agent.orchestrator.handler import DeclinedError, Effect, Slot, handler
 

@@ -8,7 +8,7 @@ from agent.devices import COLOURS, State
 from agent.handlers import cues
 from agent.handlers.slots import Level
 from agent.handlers.world import World
-from agent.language.durations import say_list
+from agent.language.wording import say_list
 from agent.language.words import spoken
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, handler
 

@@ -6,9 +6,10 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from agent.handlers import job
-from agent.handlers.slots import count, read_name, say_some
+from agent.handlers.slots import read_name
 from agent.handlers.world import World
 from agent.jobs.brief import read_task
+from agent.language.wording import count, say_some
 from agent.language.words import spoken
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 

@@ -6,14 +6,13 @@ from typing import Annotated
 import msgspec
 from rapidfuzz import fuzz
 
-from agent.handlers.slots import MOST_LISTED
 from agent.handlers.world import World
 from agent.jobs.brief import Task, read_task
 from agent.jobs.foreman import Foreman
 from agent.jobs.ledger import Brief, Job
-from agent.jobs.link import LinkError
 from agent.jobs.progress import steps
-from agent.language.durations import read_whole_number
+from agent.language.numbers import read_whole_number
+from agent.language.wording import MOST_LISTED
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 
@@ -144,10 +143,7 @@ def cancel(world: World, number: Number) -> str:
     """Stop a job. What it had changed stays on its branch."""
     if (job := _find(world, number, [])).result:
         raise DeclinedError(job.verdict)
-    try:
-        foreman(world).cancel(job)
-    except LinkError:
-        raise DeclinedError("I can't reach its machine, so it may still be running.") from None
+    foreman(world).cancel(job)
     return f"I've told job {job.id} to stop."
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from agent.files import replacing
 from agent.handlers import cues
-from agent.handlers.slots import count, read_name, say_some
+from agent.handlers.slots import read_name
 from agent.handlers.world import World
-from agent.language.durations import say_list
+from agent.language.wording import count, say_list, say_some
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 

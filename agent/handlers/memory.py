@@ -4,10 +4,10 @@ import shutil
 from typing import Annotated
 
 from agent.handlers import cues
-from agent.handlers.slots import MOST_LISTED
 from agent.handlers.world import World
 from agent.knowledge.memories import MAX_MEMORIES, Memory
 from agent.language.person import as_you
+from agent.language.wording import MOST_LISTED
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 
 # Scores, as `Memories.search` gives them.

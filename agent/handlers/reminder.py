@@ -4,11 +4,12 @@ import re
 from typing import Annotated
 
 from agent.handlers import cues
-from agent.handlers.slots import ReminderTime, count, say_some, say_when, schedule
+from agent.handlers.when import ReminderTime, say_when, schedule
 from agent.handlers.world import World
 from agent.knowledge.keywords import keywords
 from agent.language.dates import WEEKDAYS
 from agent.language.person import as_you
+from agent.language.wording import count, say_some
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 
 _VAGUE = re.compile(r"(?:to |about |of )?(?:do )?(?:something|this|that|it|stuff)(?: later)?", re.I)

@@ -7,10 +7,10 @@ import msgspec
 
 from agent.audit import Entry
 from agent.handlers.job import require_enabled
-from agent.handlers.slots import MOST_LISTED
 from agent.handlers.world import World
 from agent.language.courtesy import without_courtesy
-from agent.language.durations import read_whole_number
+from agent.language.numbers import read_whole_number
+from agent.language.wording import MOST_LISTED
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError, Effect, Slot, UnclearError, handler
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from agent.handlers.world import World
 from agent.hardware import vitals
-from agent.language.durations import say_list
+from agent.language.wording import say_list
 from agent.orchestrator.handler import DeclinedError, Done, Effect, handler
 
 _POWER_OFF_AFTER = 3.0  # seconds, for the reply to be heard

@@ -6,10 +6,10 @@ from typing import Annotated
 import msgspec
 
 from agent.handlers.job import foreman, require_enabled
-from agent.handlers.slots import say_some
 from agent.handlers.world import World
 from agent.jobs.link import LinkError
 from agent.language.secrets import redact
+from agent.language.wording import say_some
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, handler
 

@@ -6,10 +6,11 @@ import re
 from typing import Annotated
 
 from agent.handlers import cues
-from agent.handlers.slots import LONGEST, MOST_LISTED, Duration, count, read_name, say_some
+from agent.handlers.slots import LONGEST, Duration, read_name
 from agent.handlers.world import World
 from agent.language.durations import read_duration, say_duration
 from agent.language.figures import figures
+from agent.language.wording import MOST_LISTED, count, say_some
 from agent.language.words import letters, spoken
 from agent.orchestrator.handler import DeclinedError, Done, Effect, Slot, UnclearError, handler
 from agent.schedule.alerts import Alert
@@ -205,11 +206,7 @@ def _subject(timer: Alert) -> dict[str, str]:
 
 
 def _state(timer: Alert) -> str:
-    left = f"{say_duration(math.ceil(max(timer.left, 0)))} left"
-    return (
-        "is done"
-        if timer.left <= 0
-        else f"is paused, with {left}"
-        if timer.paused
-        else f"has {left}"
-    )
+    if timer.left <= 0:
+        return "is done"
+    left = say_duration(math.ceil(timer.left))
+    return f"is paused, with {left} left" if timer.paused else f"has {left} left"

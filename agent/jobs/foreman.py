@@ -8,10 +8,11 @@ from pathlib import Path
 from agent.clock import Clock
 from agent.jobs.follower import Follower
 from agent.jobs.ledger import Asking, Job, Ledger
-from agent.jobs.link import Link
-from agent.jobs.spec import Jobs
+from agent.jobs.link import Link, LinkError
 from agent.knowledge.documents import Documents
+from agent.orchestrator.handler import DeclinedError
 from agent.runtime.announcements import Notice
+from agent.settings.jobs import Jobs
 
 
 class Foreman:
@@ -50,10 +51,12 @@ class Foreman:
         return follower.trouble if follower and job.result is None else ""
 
     def cancel(self, job: Job) -> None:
-        """Raises LinkError if its machine cannot be told."""
         self.follow()
-        if follower := self._followers.get(job.key):
-            follower.cancel()
+        try:
+            if follower := self._followers.get(job.key):
+                follower.cancel()
+        except LinkError:
+            raise DeclinedError("I can't reach its machine, so it may still be running.") from None
 
     def changed(self) -> None:
         for watcher in self.watchers:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from agent.jobs.brief import Task
+from agent.language.wording import count
 from agent.store import Store
 
 KEPT = 200  # finished jobs
@@ -65,7 +66,7 @@ class Job(NamedTuple):
             return f"{name} {ends.get(result.state, f'was {result.state}')}."
         if not self.branch:
             return f"{name} is done, and its findings are on the console."
-        files = f"{result.files or 'no'} file{'s' * (result.files != 1)} changed"
+        files = f"{count(result.files, 'file')} changed"
         checks = {True: "the checks passed", False: "the checks failed", None: "no checks were run"}
         return f"{name} has finished: {files}, and {checks[result.passed]}."
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from agent.errors import DeskvoiceError
-from agent.jobs.spec import Host
+from agent.settings.jobs import Host
 
 # The whole of the command, always. The program and then the request follow on its input.
 BOOTSTRAP = "import json,sys;exec(json.loads(sys.stdin.readline()))"

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, TypeVar
 from agent.errors import DeskvoiceError
 from agent.files import find_files
 from agent.health import Health, describe
-from agent.knowledge import TextModels
 from agent.knowledge.passages import SUFFIXES, Passage, read_passages
+from agent.language.meaning import TextModels
 from agent.priority import run_last
 from agent.store import is_damage
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agent.knowledge import Vectors
 from agent.knowledge.keywords import keywords
 from agent.knowledge.passages import Passage
+from agent.language.meaning import Vectors
 
 # The index holds nothing that the documents do not, so one of another format is made afresh.
 _FORMAT = 1

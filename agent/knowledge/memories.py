@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from agent.clock import Clock
-from agent.knowledge import Embed
 from agent.knowledge.keywords import keywords
+from agent.language.meaning import Embed
 from agent.language.words import spoken
 from agent.store import Store
 

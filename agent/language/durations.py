@@ -3,8 +3,8 @@
 import re
 from fractions import Fraction
 
-from text_to_num import text2num
-
+from agent.language.numbers import read_whole_number
+from agent.language.wording import say_list
 from agent.language.words import spoken
 
 _UNITS = {"day": 86_400, "hour": 3600, "minute": 60, "second": 1}
@@ -51,10 +51,6 @@ def say_duration(seconds: int, *, adjective: bool = False) -> str:
     return " ".join(parts) if adjective else say_list(parts or ["0 seconds"])
 
 
-def say_list(items: list[str], last: str = "and") -> str:
-    return f" {last} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
-
-
 def _amount(words: str) -> Fraction:
     if mixed := _MIXED.fullmatch(words):
         return _FRACTIONS[mixed["fraction"]] + (
@@ -65,9 +61,3 @@ def _amount(words: str) -> Fraction:
         return Fraction(read_whole_number(words))
     digits = "".join(str(read_whole_number(word)) for word in decimals.split())
     return Fraction(f"{read_whole_number(whole.strip() or 'zero')}.{digits}")
-
-
-def read_whole_number(words: str) -> int:
-    if words in ("a", "an"):
-        return 1
-    return int(text2num(re.sub(r"^a (?=hundred|thousand)", "one ", words), "en"))

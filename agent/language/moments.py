@@ -5,8 +5,8 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from agent.language.dates import WEEKDAYS, read_date
-from agent.language.durations import say_list
 from agent.language.figures import figures
+from agent.language.wording import say_list
 
 _SETS = {
     "every day": range(7),

@@ -1,4 +1,8 @@
-"""Numbers as a grammar spells them."""
+"""Numbers as a grammar spells them, and back."""
+
+import re
+
+from text_to_num import text2num
 
 _UNITS = (  # noqa: SIM905
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -39,3 +43,9 @@ def ordinal(number: int) -> str:
 def digit_by_digit(digits: str) -> str:
     """Reads "007" as "zero zero seven"."""
     return " ".join(_UNITS[int(digit)] for digit in digits)
+
+
+def read_whole_number(words: str) -> int:
+    if words in ("a", "an"):
+        return 1
+    return int(text2num(re.sub(r"^a (?=hundred|thousand)", "one ", words), "en"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 HIDDEN = "(hidden)"
+NOT_KEPT = "I don't keep passwords, keys or card numbers."
 
 _NAMED = r"pass ?(?:word|code|phrase)|passwd|pwd|(?:api|access|secret|private)[ _-]?(?:key|token)"
 _LINK = r"(?: (?:for|of|to|on|at)(?: [\w'.@-]+){1,4}?)?(?:['\u2019]s| is| was|[\"']? ?[:=])[,:]? ?"

@@ -8,6 +8,8 @@ Kind = Literal["whisper", "llm", "voice", "embedding", "reranker"]
 # Goes up when preparation changes, so that a model prepared the old way is not loaded.
 _PREPARATION = 1
 
+WHISPER_HEAD_SIZE = 64  # in every size of the model
+
 
 class Model(NamedTuple):
     name: str

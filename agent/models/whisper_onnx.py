@@ -14,7 +14,7 @@ import onnx
 from onnx import TensorProto
 from safetensors.numpy import load_file
 
-from agent.engines.local.whisper.model import HEAD_SIZE
+from agent.models.catalog import WHISPER_HEAD_SIZE
 from agent.models.graph import Graph
 
 
@@ -24,8 +24,8 @@ def convert(source: Path, target: Path) -> None:
         name.removeprefix("model."): tensor.astype(np.float32)
         for name, tensor in load_file(source / "model.safetensors").items()
     }
-    onnx.save(_encoder(_Graph(weights, HEAD_SIZE), config), target / "encoder.onnx")
-    onnx.save(_decoder(_Graph(weights, HEAD_SIZE), config), target / "decoder.onnx")
+    onnx.save(_encoder(_Graph(weights, WHISPER_HEAD_SIZE), config), target / "encoder.onnx")
+    onnx.save(_decoder(_Graph(weights, WHISPER_HEAD_SIZE), config), target / "decoder.onnx")
     # Kept out of the graph so that it can be mapped, with only the rows in use paged in.
     np.save(target / "embeddings.npy", weights["decoder.embed_tokens.weight"].astype(np.float16))
     (target / "tokens.json").write_text(json.dumps(_tokens(source)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.grammar import Match
-from agent.language.secrets import redact
+from agent.language.secrets import NOT_KEPT, redact
 from agent.orchestrator.decisions import Call, Confirm, Fill, Perform, Reply
 from agent.orchestrator.handler import Arguments, DeclinedError, Effect, Handler, UnclearError
 from agent.orchestrator.registry import Registry
@@ -62,7 +62,7 @@ class Binder:
                 return Fill(handler, arguments, name, parameter.question)
         words = " ".join(map(str, arguments.values()))
         if handler.effect is not Effect.READ and redact(words) != words:
-            return Reply("I don't keep passwords, keys or card numbers.", "declined")
+            return Reply(NOT_KEPT, "declined")
         return Call(handler, arguments, handler.effect_of(self._world, arguments))
 
     def _authorise(self, calls: tuple[Call, ...], guessed: bool) -> Bound:

@@ -10,8 +10,8 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from agent.grammar import Match
-from agent.knowledge import Embed, Vectors
 from agent.language.courtesy import without_courtesy
+from agent.language.meaning import Embed, Vectors
 from agent.language.words import split, spoken
 from agent.orchestrator.decisions import Proposal
 from agent.orchestrator.handler import Effect, Handler

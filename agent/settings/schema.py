@@ -8,12 +8,12 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec import Meta
 
-from agent.devices.spec import Device, Pin
 from agent.grammar.syntax import ExpressionError, parse_phrase
-from agent.jobs.spec import Jobs
 from agent.language.words import letters
 from agent.models.catalog import find, is_address, names
-from agent.table import Table
+from agent.settings.devices import Device, Pin
+from agent.settings.jobs import Jobs
+from agent.settings.table import Table
 
 _MAX_WAKE_LETTERS = 40
 

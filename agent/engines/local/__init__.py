@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from agent.engines import LanguageModel, Voice, WakeDetector
 from agent.grammar import Grammar
-from agent.knowledge import Vectors
+from agent.language.meaning import Vectors
 from agent.models.catalog import find, is_address
 from agent.models.library import Library, ModelError
 from agent.settings.schema import Settings

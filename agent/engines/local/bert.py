@@ -7,7 +7,7 @@ import numpy as np
 from tokenizers import Tokenizer, Truncation
 
 from agent.engines.local.onnx import open_session
-from agent.knowledge import Vectors
+from agent.language.meaning import Vectors
 
 _MAX_TOKENS = 160  # in each text
 

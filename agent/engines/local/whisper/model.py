@@ -11,8 +11,8 @@ from agent.audio import Samples
 from agent.engines.local.onnx import open_session
 from agent.engines.local.whisper.mel import HOP, log_mel
 from agent.engines.local.whisper.vocabulary import Vocabulary
+from agent.models.catalog import WHISPER_HEAD_SIZE
 
-HEAD_SIZE = 64
 _POSITIONS = 1500  # frames of 20 ms in the window
 # Frames of padding: straight after the audio, spread over the rest, and at the window's end,
 # which the model treats apart.
@@ -77,7 +77,7 @@ class Hearing:
         self._audio = audio
         self._start = ((vocabulary.previous, *prompt) if prompt else ()) + vocabulary.start
         heads = len(audio["audio_keys0"])
-        shapes = {"keys": (heads, HEAD_SIZE, 0), "values": (heads, 0, HEAD_SIZE)}
+        shapes = {"keys": (heads, WHISPER_HEAD_SIZE, 0), "values": (heads, 0, WHISPER_HEAD_SIZE)}
         self._cache = {
             f"past_{kind}{layer}": np.empty(shape, np.float32)
             for layer in range(len(audio) // 2)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
-from agent.table import Table
+from agent.settings.table import Table
 
 Arguments = Annotated[list[str], Meta(min_length=1)]
 
