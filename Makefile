@@ -1,10 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo run test lint wheels bench lock
+.PHONY: demo setup run test lint wheels bench lock
 
 demo: .venv/ready
 	$(BIN)/deskvoice demo
+
+setup: .venv/ready
 
 run: .venv/ready
 	$(BIN)/deskvoice run

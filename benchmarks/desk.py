@@ -158,9 +158,8 @@ def _spoken(home):
 
         for text in REQUESTS:
             marks.clear()
-            Replay(kit, note, button=True, realtime=True).feed(
-                device, frames(material.speak(text, 0))
-            )
+            audio = material.speak(text, 0)
+            Replay(kit, note, button=True, realtime=True).feed(device, frames(audio))
             if "say" in marks:
                 waits[f"“{text}”"] = (marks["say"] - marks["end"]) * 1000
         return waits

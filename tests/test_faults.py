@@ -221,3 +221,13 @@ def test_a_damaged_index_is_made_afresh(home, open_desk):
         index.write_bytes(sound[:page] + b"\xff" * 4096 + sound[page + 4096 :])
         assert open_desk("").world.documents.search(question), page
         open_desk.stop()
+
+
+def test_a_pdf_that_crashes_its_reader_does_so_once(home):
+    (home / "documents").mkdir()
+    (home / "documents/bad.pdf").write_bytes(b"%PDF")
+    (home / "plugins").mkdir()
+    crash = "import ctypes, pypdfium2; pypdfium2.PdfDocument = lambda _: ctypes.string_at(0)"
+    (home / "plugins/sabotage.py").write_text(crash)
+    assert run("documents").returncode == -signal.SIGSEGV
+    assert "bad.pdf: reading it failed" in run("documents").stderr
