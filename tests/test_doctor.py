@@ -54,8 +54,10 @@ def test_each_failure_has_a_remedy(home, sound, tmp_path, monkeypatch):
     monkeypatch.setenv("DESKVOICE_MODELS", str(tmp_path / "none"))
     monkeypatch.delenv("GPIOZERO_PIN_FACTORY")
     sound.plug_in()
-    failed = {name for name, each in findings().items() if each["verdict"] == "fail"}
-    assert failed >= {"microphone", "speaker", "models", "state"}
+    found = findings()
+    failed = {name for name, each in found.items() if each["verdict"] == "fail"}
+    assert failed >= {"microphone", "speaker", "models"}
+    assert found["state"]["verdict"] == "warn" and "backups/damaged-" in found["state"]["remedy"]
     assert "pins" in failed or os.path.exists("/dev/gpiochip0")  # noqa: PTH110
 
 

@@ -8,12 +8,15 @@ import sys
 import threading
 from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
 from agent import paths
 from agent.assembly import Kit
+from agent.audio import devices
 from agent.engines import isolated
+from agent.errors import DeskvoiceError
 from agent.models.library import Library
 from agent.service.mender import Mender
 from tests.supervisor import Supervised
@@ -231,3 +234,21 @@ def test_a_pdf_that_crashes_its_reader_does_so_once(home):
     (home / "plugins/sabotage.py").write_text(crash)
     assert run("documents").returncode == -signal.SIGSEGV
     assert "bad.pdf: reading it failed" in run("documents").stderr
+
+
+@pytest.mark.parametrize("name", ["JACK Audio Connection Kit", "Plugin for channel upmix (4,6,8)"])
+def test_alsas_plug_ins_are_not_tried_as_devices(monkeypatch, name):
+    monkeypatch.setattr(devices, "_list", lambda _: [name])
+    with pytest.raises(DeskvoiceError, match="no microphone found"):
+        devices.open_microphone("")
+
+
+@pytest.mark.parametrize("open_device", [devices.open_microphone, devices.open_speaker])
+def test_waiting_for_a_device_leaks_no_files(monkeypatch, tmp_path, open_device):
+    monkeypatch.setenv("PULSE_SERVER", f"unix:{tmp_path}/none")
+    opener, counts = devices.Opener(open_device, "absent"), []
+    for _ in range(10):
+        with pytest.raises(DeskvoiceError, match="named 'absent' found"):
+            opener()
+        counts.append(len(list(Path("/dev/fd").iterdir())))
+    assert counts[-1] <= counts[0]

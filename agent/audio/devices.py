@@ -4,14 +4,21 @@ import contextlib
 import ctypes
 import functools
 import re
+import subprocess
+import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from agent.audio import FRAME, OUTPUT_RATE
 from agent.errors import DeskvoiceError
 
-# What the sound system offers when it has no hardware, and its loops from output back to input.
-_NOT_REAL = re.compile(r"^(Discard all samples|NULL (Capture|Playback)|Dummy Output|Monitor of )")
+# What the sound system offers when it has no hardware, its loops from output back to input, and
+# ALSA's filters and bridges, of which JACK's prints five lines at each try.
+_NOT_REAL = re.compile(
+    "Discard all samples|NULL (Capture|Playback)|Dummy Output|Monitor of "
+    "|Rate Converter Plugin|Plugin (using|for) |JACK Audio|Open Sound System|PulseAudio Sound"
+)
 _BUFFERED_FRAMES = 300  # ten seconds, so that a stalled process loses nothing
 
 # The libraries raise builtin errors of many kinds.
@@ -38,6 +45,11 @@ def is_real(name: str) -> bool:
     return not _NOT_REAL.match(name)
 
 
+def is_plain_alsa(names: list[str]) -> bool:
+    """With no sound server in between, as ALSA's own null device in the list shows."""
+    return any(name.startswith("Discard all samples") for name in names)
+
+
 def open_microphone(name: str) -> Any:
     """A started PvRecorder."""
     from pvrecorder import PvRecorder
@@ -52,6 +64,38 @@ def open_speaker(name: str) -> Any:
 
     options = {"sample_rate": OUTPUT_RATE, "bits_per_sample": 16, "buffer_size_secs": 1}
     return _open("speaker", PvSpeaker, name, options)
+
+
+class Opener:
+    """Opens one device, again and again.
+
+    Where PulseAudio is installed but not running, both libraries leak a file descriptor at each
+    try. So once one has failed, the next are made in a child process until one works there.
+    """
+
+    def __init__(self, open_device: Callable[[str], Any], name: str) -> None:
+        self._open = open_device
+        self._name = name
+        self._failed = False
+
+    def __call__(self) -> Any:
+        if self._failed:
+            self._rehearse()
+        self._failed = True
+        device = self._open(self._name)
+        self._failed = False
+        return device
+
+    def _rehearse(self) -> None:
+        command = [sys.executable, "-P", "-m", __name__, self._open.__name__]
+        try:
+            done = subprocess.run(
+                command, input=self._name, capture_output=True, text=True, timeout=10
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            raise DeviceError("the sound system does not answer") from None
+        if done.returncode:
+            raise DeviceError(done.stdout.strip() or "the sound system has failed")
 
 
 def release(device: Any) -> None:
@@ -99,3 +143,11 @@ def _silence_alsa() -> object:
     with contextlib.suppress(OSError):  # no ALSA, as on macOS
         ctypes.CDLL("libasound.so.2").snd_lib_error_set_handler(handler)
     return handler  # the cache keeps it alive
+
+
+if __name__ == "__main__":
+    try:
+        release(globals()[sys.argv[1]](sys.stdin.read()))
+    except DeviceError as error:
+        print(error)
+        sys.exit(1)

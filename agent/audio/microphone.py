@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 
 from agent.audio import FRAME_SECONDS, Samples
-from agent.audio.devices import FAULTS, DeviceError, microphones, open_microphone, release
+from agent.audio.devices import (
+    FAULTS,
+    DeviceError,
+    Opener,
+    is_plain_alsa,
+    microphones,
+    open_microphone,
+    release,
+)
 from agent.health import Health
 from agent.settings.schema import Audio
 
@@ -32,6 +40,8 @@ class Microphone:
         self.taps: list[Callable[[Samples], None]] = []  # each gets every frame, and must not wait
         self.tried = threading.Event()  # set at the first frame, or the first failure
         self._settings = settings
+        self._open = Opener(open_microphone, settings.microphone)
+        self._plain_alsa = False
         self._health = health
         self._lost = lost
         self._wanted = self._closing = False
@@ -57,7 +67,7 @@ class Microphone:
             if self._closing:
                 return
             try:
-                self._capture(open_microphone(self._settings.microphone))
+                self._capture(self._open())
                 if not self._closing:  # while muted, it is in no trouble
                     self._health.report("microphone", None)
             except (DeviceError, *FAULTS) as error:
@@ -70,18 +80,14 @@ class Microphone:
 
     def _capture(self, recorder: Any) -> None:
         gain = 10 ** (self._settings.gain / 20)
-        patience, zeros = _DEAF_AT_FIRST, 0
+        patience, zeros, self._plain_alsa = _DEAF_AT_FIRST, 0, False
         try:
             self.name = recorder.selected_device
             while self._wanted:
                 frame = np.array(recorder.read(), np.int16)
                 patience, zeros = (_DEAF_LATER, 0) if frame.any() else (patience, zeros + 1)
-                # A sound server moves the stream of an unplugged device, and reports no error.
-                if (
-                    zeros % _ZEROS_PER_CHECK == _ZEROS_PER_CHECK - 1
-                    and self.name not in microphones()
-                ):
-                    raise DeviceError("it has been unplugged")
+                if zeros % _ZEROS_PER_CHECK == _ZEROS_PER_CHECK - 1 and not self._plain_alsa:
+                    self._check_presence()
                 deaf = zeros * FRAME_SECONDS > patience
                 self._health.report("microphone", ZEROS_REMEDY if deaf else None)
                 if gain != 1:
@@ -92,3 +98,9 @@ class Microphone:
         finally:
             self.name = None
             release(recorder)
+
+    def _check_presence(self) -> None:
+        """A sound server moves the stream of an unplugged device, and reports no error."""
+        if self.name not in (names := microphones()):
+            raise DeviceError("it has been unplugged")
+        self._plain_alsa = is_plain_alsa(names)

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from agent.audio import OUTPUT_RATE, Samples
-from agent.audio.devices import FAULTS, DeviceError, open_speaker, release
+from agent.audio.devices import FAULTS, DeviceError, Opener, open_speaker, release
 from agent.audio.playback import Playback
 from agent.health import Health
 
@@ -20,7 +20,7 @@ class Speaker:
     """With no device the clock still runs, so turns end as they would with one."""
 
     def __init__(self, name: str, playback: Playback, health: Health) -> None:
-        self._wanted = name
+        self._opener = Opener(open_speaker, name)
         self._playback = playback
         self._health = health
         self._device: Any = None
@@ -73,7 +73,7 @@ class Speaker:
     def _open(self) -> None:
         if self._device is None and time.monotonic() >= self._next_try:
             try:
-                device = open_speaker(self._wanted)
+                device = self._opener()
                 self._name, self._device = device.selected_device, device
                 self._health.report("speaker", None)
             except DeviceError as error:

@@ -33,6 +33,8 @@ def demo(arguments: Namespace) -> int:
     with ExitStack() as stack:
         kit = stack.enter_context(closing(Kit(home, settings=settings)))
         out = arguments.out and stack.enter_context(create_recording(arguments.out)).write
+        for name in settings.models.in_use:  # now, and not in the middle of a turn
+            kit.library.fetch(name)
         kit.load()
         print("Synthesised requests go down the real audio path, in real time, on mock pins.")
         player = Replay(kit, view.show, realtime=True, speaker=out, patient=True)
