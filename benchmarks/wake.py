@@ -11,6 +11,7 @@ from agent.engines import Ears
 from agent.engines.local.whisper.model import Whisper
 from agent.engines.local.whisper.wake import WhisperWake
 from agent.replay import Replay
+from agent.runtime.events import Woke
 from agent.runtime.listener import Listener
 from benchmarks import material, peers
 from benchmarks.harness import close_kits, corpus, in_parallel, kit, share
@@ -64,7 +65,8 @@ def background_job(folder, file):
     wakes = frames = 0
     for frame in read_frames(file):
         frames += len(frame)
-        wakes += sum(listener.process(frame, behind=0) is not None for listener in listeners)
+        events = [event for each in listeners for event in each.process(frame, None, behind=0)]
+        wakes += sum(isinstance(event, Woke) for event in events)
     return wakes, porcupine_wakes(phrases, read_frames(file)), frames / RATE / 3600
 
 

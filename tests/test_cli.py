@@ -84,6 +84,15 @@ def test_it_works_with_the_network_cut_and_leaves_no_state(tmp_path, home):
     assert list(home.iterdir()) == []
 
 
+def test_no_library_keeps_telemetry(tmp_path):
+    (user := tmp_path / "user").mkdir()
+    own = {"HOME": user, "DESKVOICE_MODELS": paths.models(), "DESKVOICE_HOME": tmp_path / "home"}
+    done = run(
+        "replay", "--button", "--json", save(tmp_path / "a.wav", "What time is it?"), env=own
+    )
+    assert done.events.outcomes == ["handled"] and list(user.iterdir()) == []
+
+
 def test_ask_takes_a_turn_per_line(home):
     (home / "config.toml").write_text(SETTINGS)
     lines = "\ufeffturn on the heater\r\nyes\r\n"

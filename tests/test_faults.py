@@ -20,7 +20,7 @@ from agent.errors import DeskvoiceError
 from agent.models.library import Library
 from agent.service.mender import Mender
 from tests.supervisor import Supervised
-from tests.support import DESKVOICE, assert_refused, need, run, until
+from tests.support import DESKVOICE, WIRED, assert_refused, need, run, until
 
 # A plug-in that spoils the voice, once.
 SABOTAGE = """
@@ -252,3 +252,13 @@ def test_waiting_for_a_device_leaks_no_files(monkeypatch, tmp_path, open_device)
             opener()
         counts.append(len(list(Path("/dev/fd").iterdir())))
     assert counts[-1] <= counts[0]
+
+
+def test_a_restart_lets_go_of_the_old_engines(home, sound, stack):
+    (home / "config.toml").write_text(WIRED)
+    service, held = Supervised(stack), []
+    for _ in range(3):
+        service.expect("READY=1")
+        held.append(Path(f"/proc/{service.process.pid}/maps").read_text().count("embeddings.npy"))
+        run("reload")
+    assert held == [2, 2, 2]

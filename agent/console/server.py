@@ -2,6 +2,7 @@
 
 import hmac
 import ipaddress
+import logging
 import secrets
 import socket
 import threading
@@ -50,6 +51,7 @@ class Console:
             self._server = Server(("0.0.0.0" if settings.lan else "127.0.0.1", port), app, _THREADS)
             self._server.max_request_body_size = self._server.max_request_header_size = MAX_REQUEST
             self._server.shutdown_timeout = 1
+            vars(logging)["statistics"].clear()  # where cheroot would hold the device for ever
             try:
                 self._server.prepare()
                 break

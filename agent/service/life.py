@@ -1,5 +1,7 @@
 """The service from its start to its end: restarts, chores, and watching itself for a hang."""
 
+import gc
+import itertools
 import logging
 import signal
 import sys
@@ -44,8 +46,12 @@ class Service:
             threading.Thread(target=self._tap_on_enter, daemon=True).start()
         try:
             with owning_alone(self._home), closing(Server(self._home)) as control:
-                while True:
-                    self._serve(control)
+                for count in itertools.count():
+                    self._serve(control, first_start=not count)
+                    # The old engines are held in cycles, and must go before new ones are loaded.
+                    self._appliance = None
+                    gc.collect()
+            return 0
         except Exception as error:
             if not self._systemd.supervised:
                 raise
@@ -58,12 +64,12 @@ class Service:
         finally:
             self._systemd.send(STOPPING=1)
 
-    def _serve(self, control: Server) -> None:
+    def _serve(self, control: Server, first_start: bool) -> None:
         """Until a restart is due."""
         signal.alarm(0)  # fetching the models may take any time
         with ExitStack() as stack:
             kit = stack.enter_context(closing(_load(self._home)))
-            started = running(kit, self._show, first_start=self._appliance is None)
+            started = running(kit, self._show, first_start=first_start)
             self._appliance = appliance = stack.enter_context(started)
             stack.enter_context(control.serving(appliance.new_responder))
             kit.health.watch(lambda: self._systemd.send(STATUS=_summary(appliance)))
@@ -74,11 +80,12 @@ class Service:
             hint = f"Ready. Say “{kit.settings.wake.phrase}”, or press Enter. Ctrl-C quits."
             with suppress(OSError):  # as to a log on a full disk
                 print(hint if sys.stdout.isatty() else "ready", flush=True)
-            self._watch(kit, appliance)
+            mender = stack.enter_context(closing(Mender(kit, appliance.restart.set)))
+            self._watch(kit, appliance, mender)
 
-    def _watch(self, kit: Kit, appliance: Appliance) -> None:
+    def _watch(self, kit: Kit, appliance: Appliance, mender: Mender) -> None:
         """A thread cannot be stopped, so a hang ends the process. Its supervisor starts another."""
-        mender, tidied = Mender(kit, appliance.restart.set), time.monotonic()
+        tidied = time.monotonic()
         mender.check()
         while not appliance.restart.wait(min(self._systemd.feed_every, _LOOK_EVERY)):
             signal.alarm(_FROZEN)

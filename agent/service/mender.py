@@ -7,6 +7,8 @@ from agent.assembly import Kit
 from agent.models.library import ModelError
 from agent.priority import run_last
 
+_TO_FINISH = 3.0  # seconds
+
 
 class Mender:
     def __init__(self, kit: Kit, restart: Callable[[], None]) -> None:
@@ -15,6 +17,7 @@ class Mender:
         self._doubted = kit.settings.models.in_use
         self._stale = kit.engines.deaf  # whether the engines would gain from a restart
         self._thread: threading.Thread | None = None
+        self._closed = False
 
     def check(self) -> None:
         """Does nothing once all have been found sound."""
@@ -22,9 +25,15 @@ class Mender:
             self._thread = threading.Thread(target=self._mend_all, name="models", daemon=True)
             self._thread.start()
 
+    def close(self) -> None:
+        """Waits for the model in hand to be read, but not for a download."""
+        self._closed = True
+        if self._thread:
+            self._thread.join(_TO_FINISH)
+
     def _mend_all(self) -> None:
         run_last()
-        self._doubted = [name for name in self._doubted if not self._mend(name)]
+        self._doubted = [name for name in self._doubted if self._closed or not self._mend(name)]
         if self._stale and not self._doubted:
             self._restart()
 

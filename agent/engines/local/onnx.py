@@ -8,7 +8,6 @@ from agent import heap
 
 
 def open_session(path: Path, threads: int) -> onnxruntime.InferenceSession:
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
