@@ -154,7 +154,10 @@ def _spoken(home):
             device.world.player.pause()
 
         def note(event):
-            marks.setdefault(event["event"], time.perf_counter())
+            if event["event"] == "wake":
+                marks.setdefault("turn", event["turn"])
+            if event["turn"] == marks.get("turn"):  # and not word of the one that was cut short
+                marks.setdefault(event["event"], time.perf_counter())
 
         for text in REQUESTS:
             marks.clear()
