@@ -14,6 +14,7 @@ from agent.service.appliance import running
 from agent.service.ownership import owning_alone
 from agent.service.server import Server
 from agent.settings import load_settings, resolve
+from agent.store import rescue
 from tests.support import NOON, SETTINGS, WIRED, Desk, Events
 from tests.virtual_sound import SoundServer
 from tests.workshop import Workshop
@@ -66,6 +67,12 @@ def desk(kit):
     """Typed turns on scratch state, with time standing still."""
     with kit.start(VirtualClock(NOON), None, scratch=True) as device:
         yield Desk(device)
+        _assert_sound(device)
+
+
+def _assert_sound(device):
+    """Whatever the device itself writes must never be taken for damage."""
+    assert rescue.is_sound(device.world.store._db)
 
 
 @pytest.fixture
@@ -119,7 +126,9 @@ def open_desk(kit, home, stack):
         (home / "config.toml").write_text(settings)
         own = copy.copy(kit)
         own.home, own.settings = home, load_settings(home)
-        return Desk(running_one.enter_context(own.start(RealClock(), None, scratch=False)))
+        device = running_one.enter_context(own.start(RealClock(), None, scratch=False))
+        running_one.callback(_assert_sound, device)
+        return Desk(device)
 
     open_desk.stop = running_one.close
     return open_desk

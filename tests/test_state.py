@@ -51,9 +51,11 @@ def test_a_state_file_of_the_first_format_opens_whole(kit, home, monkeypatch):
             PRAGMA user_version = 1;
         """)
     monkeypatch.setattr(kit, "home", home)
-    with kit.start(VirtualClock(NOON), None, scratch=False) as device:
-        said = Desk(device).ask("timer status", "what's the volume").said
-    assert said == "Your tea timer has 2 minutes left. The volume is 30 percent."
+    for _ in ("as it is migrated", "and when the result is checked for damage"):
+        with kit.start(VirtualClock(NOON), None, scratch=False) as device:
+            said = Desk(device).ask("timer status", "what's the volume").said
+        assert said == "Your tea timer has 2 minutes left. The volume is 30 percent."
+    assert not keeping.damaged_files(home)
 
 
 def test_a_new_format_is_backed_up_first_and_can_be_rolled_back(home, filled, monkeypatch):

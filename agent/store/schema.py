@@ -83,7 +83,7 @@ SOUND_ROWS = {
     "turns": "json_valid(facts) AND json_valid(coalesce(words, facts))",
     "jobs": "json_valid(CAST(brief AS TEXT)) AND json_valid(CAST(coalesce(result, 0) AS TEXT))",
     "alerts": "kind IN ('timer', 'alarm', 'reminder') AND days NOT GLOB '*[^0-6]*' "
-    "AND iif(local IS NULL, due + due_uptime, datetime(local)) NOT NULL",
+    "AND iif(local IS NULL, due + iif(boot IS NULL, 0, due_uptime), datetime(local)) NOT NULL",
 }
 
 
