@@ -104,7 +104,7 @@ def _usual_chain(engine, whisper, audio):
     ).tokens
     question = Message("user", whisper.vocabulary.text(tokens))
     engine.engines.language_model.answer([INSTRUCTIONS, question], take)
-    engine.engines.voice.synthesize("".join(pieces))
+    list(engine.engines.voice.synthesize("".join(pieces)).pieces)
     return 1.0 + time.perf_counter() - start
 
 

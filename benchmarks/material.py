@@ -6,14 +6,11 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import soxr
-from piper import PiperVoice, SynthesisConfig
 
-from agent import paths
-from agent.audio import OUTPUT_RATE, RATE
+from agent.audio import RATE
 from agent.audio.files import read_frames, to_samples
 from agent.models.catalog import names
-from agent.models.library import Library
+from tests.support import plain_speech
 
 NOISES = ("kitchen", "cafe")
 SNRS = range(6, 25, 3)
@@ -86,10 +83,7 @@ def reverberant(audio, seed, decay=0.6):
 
 def speak(text, seed):
     """In one of Piper's voices, the same each time."""
-    voice = _voice(names("voice")[seed % len(names("voice"))])
-    style = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.5)
-    wave = np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(text, style)])
-    return np.pad(to_samples(soxr.resample(wave, OUTPUT_RATE, RATE)), RATE // 4)
+    return np.pad(plain_speech(text, names("voice")[seed % len(names("voice"))]), RATE // 4)
 
 
 def speech_end(audio):
@@ -114,9 +108,3 @@ def sentence(grammar, seed):
 
 def _loudest(wave):
     return (wave[: len(wave) // 2048 * 2048].reshape(-1, 2048) ** 2).sum(axis=1).max() + 1
-
-
-@cache
-def _voice(name):
-    folder = Library(paths.models()).fetch(name)
-    return PiperVoice.load(folder / "voice.onnx", folder / "voice.json")

@@ -10,11 +10,13 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import soundfile
 import soxr
+from onnxruntime import InferenceSession
 from piper import PiperVoice, SynthesisConfig
 
 from agent import paths
@@ -60,17 +62,29 @@ def unavailable(reason):
 
 
 @cache
-def _voice():
-    folder = Library(paths.models()).fetch("piper-ljspeech")
-    return PiperVoice.load(folder / "voice.onnx", folder / "voice.json")
+def _voice(name):
+    """Its two halves, joined again."""
+    folder = Library(paths.models()).fetch(name)
+    voice = PiperVoice.load(folder / "encoder.onnx", folder / "voice.json")
+    encoder, decoder = voice.session, InferenceSession(folder / "decoder.onnx")
+    [frames] = decoder.get_inputs()
+    voice.session = SimpleNamespace(
+        run=lambda *inputs: decoder.run(None, {frames.name: encoder.run(*inputs)[0]})
+    )
+    return voice
+
+
+def plain_speech(text, voice="piper-ljspeech"):
+    """The same every time."""
+    style = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.5)
+    chunks = [chunk.audio_float_array for chunk in _voice(voice).synthesize(text, style)]
+    return to_samples(soxr.resample(np.concatenate(chunks), OUTPUT_RATE, RATE))
 
 
 @cache
 def speech(text):
-    """The same every time, and with no silence at either end."""
-    style = SynthesisConfig(noise_scale=0, noise_w_scale=0, volume=0.5)
-    wave = np.concatenate([chunk.audio_float_array for chunk in _voice().synthesize(text, style)])
-    audio = to_samples(soxr.resample(wave, OUTPUT_RATE, RATE))
+    """With no silence at either end."""
+    audio = plain_speech(text)
     loud = np.flatnonzero(np.abs(audio) > 150)
     return audio[loud[0] : loud[-1]]
 

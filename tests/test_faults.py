@@ -139,10 +139,10 @@ def test_with_a_damaged_model_and_no_network_alarms_still_ring(own_models, sound
 
 def test_damage_that_still_loads_is_found_in_the_background(home, own_models, monkeypatch):
     def download(model, damaged, draft, work):
-        for file in Library(own_models.real).folder(model.name).glob("voice.*"):
-            shutil.copy(file, draft)
+        shutil.copytree(Library(own_models.real).folder(model.name), draft, dirs_exist_ok=True)
+        (draft / "manifest.json").unlink()
 
-    own_models("piper-ljspeech", "voice.onnx", 30_000_000, unnoticed=True)
+    own_models("piper-ljspeech", "encoder.onnx", 30_000_000, unnoticed=True)
     monkeypatch.setattr("agent.models.library._download", download)
     restart = threading.Event()
     with closing(Kit(home)) as kit:

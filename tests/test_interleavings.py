@@ -15,7 +15,7 @@ import pytest
 from agent.audio import OUTPUT_RATE
 from agent.audio.playback import Playback
 from agent.clock import VirtualClock
-from agent.engines import Wake
+from agent.engines import Speech, Wake
 from agent.orchestrator.decisions import Proposal
 from agent.orchestrator.handler import Done
 from agent.orchestrator.router import Router
@@ -210,7 +210,7 @@ class Threaded:
     def synthesize(self, text):
         self._step()
         self._clauses.append(text)
-        return np.full(OUTPUT_RATE // 4, len(self._clauses) - 1, np.int16)
+        return Speech(0.25, [np.full(OUTPUT_RATE // 8, len(self._clauses) - 1, np.int16)] * 2)
 
     def _perform(self, call):
         self._step()

@@ -83,10 +83,6 @@ def test_the_first_clause_comes_before_the_sentence_ends():
     assert ClauseCutter().add("The sky looks blue because air ") == ["The sky looks blue"]
 
 
-def test_a_reply_starts_without_waiting_for_a_long_figure():
-    assert cut(["5 miles is about 8.047 kilometers."]) == ["5 miles is", "about 8.047 kilometers."]
-
-
 @given(st.lists(st.sampled_from(["a", "and", "dog,", "ran.", "Mr.", "7", "1,024"]), max_size=60))
 def test_cutting_keeps_every_word(words):
     assert " ".join(cut(" ".join(words))).split() == words

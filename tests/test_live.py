@@ -76,7 +76,7 @@ def test_capture_loses_nothing_while_the_processor_is_busy(home, sound, kit):
         ramp = np.arange(1, 30_001, dtype=np.int16)
         with sound.playing(np.pad(ramp, 8000)) as player:
             while player.poll() is None:
-                kit.engines.voice.synthesize("Busy, busy, busy, all the day long.")
+                list(kit.engines.voice.synthesize("Busy, busy, busy, all the day long.").pieces)
     heard = np.concatenate(frames)
     assert np.array_equal(heard[heard > 0], ramp)
 

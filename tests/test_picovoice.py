@@ -99,7 +99,8 @@ def test_a_hit_is_checked_against_the_transcript(sdk, licensed, text):
 def test_orca_gets_only_what_it_can_say(sdk, licensed):
     sound = licensed.engines.voice.synthesize("Zoë\u2019s {x|Y} \u2014 50% 停\\ " + "very " * 12)
     assert sdk.orca.said[0].startswith("Zoe's x Y , 50 percent very") and len(sdk.orca.said) == 2
-    assert len(sound) == 4410 and len(licensed.engines.voice.synthesize("停")) == 0
+    assert sum(map(len, sound.pieces)) == 4410 and sound.seconds == 0.2
+    assert licensed.engines.voice.synthesize("停").seconds == 0
 
 
 def test_picollm_is_interrupted_and_keeps_within_its_window(sdk):

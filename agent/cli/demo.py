@@ -40,7 +40,8 @@ def demo(arguments: Namespace) -> int:
         player = Replay(kit, view.show, realtime=True, speaker=out, patient=True)
         for request in _REQUESTS:
             sentence = f"{settings.wake.phrase.capitalize()}, {request}"
-            speech = soxr.resample(kit.engines.voice.synthesize(sentence), OUTPUT_RATE, RATE)
+            sound = np.concatenate(list(kit.engines.voice.synthesize(sentence).pieces))
+            speech = soxr.resample(sound, OUTPUT_RATE, RATE)
             player.play(sentence, in_frames([np.zeros(RATE // 4, np.int16), speech]))
     print("\nNow try it with your own voice: deskvoice run")
     return view.failed

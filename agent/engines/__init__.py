@@ -3,7 +3,7 @@
 An engine belongs to one thread. The three that listen share theirs.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
@@ -86,9 +86,14 @@ class LanguageModel(Engine, Protocol):
         """
 
 
+class Speech(NamedTuple):
+    seconds: float
+    pieces: Iterable[Samples]  # at OUTPUT_RATE; each may be made only as it is asked for
+
+
 class Voice(Engine, Protocol):
-    def synthesize(self, text: str) -> Samples:
-        """One clause, at OUTPUT_RATE."""
+    def synthesize(self, text: str) -> Speech:
+        """One clause."""
 
 
 @dataclass(frozen=True)

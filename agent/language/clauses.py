@@ -13,7 +13,6 @@ _NOT_AN_END = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|No|[A-Z]|e\.g|i\.e
 _PHRASE_START = re.compile(
     r"\s(?=(?:and|but|or|because|which|that|when|where|while|with|by|to|in|for|from|as)\s)"
 )
-_LONG_FIGURE = re.compile(r"\s(?=(?:about )?\d+[.,]\d{3})")  # one word, but slow to say
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -69,8 +68,6 @@ def _find_cut(text: str, first: bool) -> int:
             continue
         if mark not in ",:" or len(before.split()) >= (1 if first else 5):
             return pause.end()
-    if first and (gap := _LONG_FIGURE.search(text)):
-        return gap.end()
     limit = _FIRST_WORDS if first else _LATER_WORDS
     for gap in _PHRASE_START.finditer(text):
         if len(text[: gap.start()].split()) >= limit // 2:

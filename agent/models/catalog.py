@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 Kind = Literal["whisper", "llm", "voice", "embedding", "reranker"]
 
 # Goes up when preparation changes, so that a model prepared the old way is not loaded.
-_PREPARATION = 1
+_PREPARATION = {"whisper": 1, "llm": 1, "voice": 2, "embedding": 1, "reranker": 1}
 
 WHISPER_HEAD_SIZE = 64  # in every size of the model
 
@@ -21,7 +21,7 @@ class Model(NamedTuple):
 
     @property
     def folder_name(self) -> str:
-        return f"{self.name.replace('/', '--')}-{self.revision[:8]}-{_PREPARATION}"
+        return f"{self.name.replace('/', '--')}-{self.revision[:8]}-{_PREPARATION[self.kind]}"
 
 
 def _whisper(size: str, revision: str, megabytes: int) -> Model:

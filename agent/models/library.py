@@ -184,9 +184,9 @@ def _prepare(model: Model, files: list[Path], target: Path) -> None:
         from agent.models.llama_gguf import convert
     elif model.kind in ("embedding", "reranker"):
         from agent.models.bert_onnx import convert
+    elif model.kind == "voice":
+        from agent.models.piper_onnx import convert
     else:
-        names = ["voice.json", "voice.onnx"] if model.kind == "voice" else ["model.gguf"]
-        for file, name in zip(files, names, strict=True):
-            file.rename(target / name)
+        files[0].rename(target / "model.gguf")
         return
     convert(files[0].parent, target)

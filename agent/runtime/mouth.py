@@ -1,9 +1,9 @@
 """Turns text into queued sound, one clause at a time."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 
-from agent.audio import OUTPUT_RATE, Samples
+from agent.audio import Samples
 from agent.audio.playback import Playback
 from agent.audio.tones import tone
 from agent.engines import Voice
@@ -11,30 +11,27 @@ from agent.language.clauses import ClauseCutter
 from agent.runtime import actions as do
 from agent.runtime import events as on
 
-_KEPT = 64  # clauses; most replies begin with one that has been said before
-_KEPT_LENGTH = 32  # characters
-
 
 class Mouth:
     def __init__(self, voice: Callable[[], Voice], playback: Playback, *, tones: bool) -> None:
-        self._synthesize = lambda clause: voice().synthesize(clause)
-        self._recall = lru_cache(_KEPT)(self._synthesize)
+        self._voice = voice
         self._playback = playback
         self._tones = tones
 
     def speak(
         self, speak: do.Speak, wanted: Callable[[], bool], post: Callable[[on.Event, float], None]
     ) -> None:
-        """A reply is one `say`, but sounds as soon as its first clause is ready."""
-        cutter = ClauseCutter()
-        for index, clause in enumerate(cutter.add(speak.text) + cutter.finish()):
-            sound = (self._recall if len(clause) <= _KEPT_LENGTH else self._synthesize)(clause)
-            sounded = on.Sounded(speak.turn, speak.text, len(sound) / OUTPUT_RATE)
-            started = None if index or speak.filler else partial(post, sounded)
-            with self._playback.changed:  # so that a hush falls before the check or after the play
-                if not wanted():
-                    return
-                self._playback.play(sound, started, alarm=speak.alarm)
+        """A reply is one `say`, but sounds as soon as its first piece is ready."""
+        cutter, begun = ClauseCutter(), speak.filler
+        for clause in cutter.add(speak.text) + cutter.finish():
+            speech = self._voice().synthesize(clause)
+            started = partial(post, on.Sounded(speak.turn, speak.text, speech.seconds))
+            for piece in speech.pieces:
+                with self._playback.changed:  # a hush falls before the check or after the play
+                    if not wanted():
+                        return
+                    self._playback.play(piece, None if begun else started, alarm=speak.alarm)
+                begun = True
 
     def played(self) -> "Samples | None":
         """What the speaker was given in the time of one frame, whose echo is to be cancelled."""

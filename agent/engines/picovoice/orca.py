@@ -8,7 +8,8 @@ import numpy as np
 import soxr
 
 from agent.access_key import AccessKey
-from agent.audio import OUTPUT_RATE, Samples
+from agent.audio import OUTPUT_RATE
+from agent.engines import Speech
 
 _PLAIN_FORMS = str.maketrans(
     {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2013": "-", "\u2014": ", "}
@@ -28,13 +29,13 @@ class Orca:
         # Braces and bars are valid, but as pronunciation markup, which text must never become.
         self._valid = set(self._engine.valid_characters) - set("{|}")
 
-    def synthesize(self, text: str) -> Samples:
+    def synthesize(self, text: str) -> Speech:
         parts = textwrap.wrap(self._sayable(text), self._engine.max_character_limit)
         pcm = [sample for part in parts for sample in self._engine.synthesize(part)[0]]
         sound = np.array(pcm, np.int16)
         if self._engine.sample_rate != OUTPUT_RATE:
             sound = soxr.resample(sound, self._engine.sample_rate, OUTPUT_RATE)
-        return sound
+        return Speech(len(sound) / OUTPUT_RATE, [sound])
 
     def close(self) -> None:
         self._engine.delete()
