@@ -57,23 +57,22 @@ class LocalEngines:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Both engine sets use this and `rerank`, from any thread."""
-        # One thread, as documents are indexed in the background.
-        return self._bert(self._models.embedding, threads=1).embed(texts)
+        return self._bert(self._models.embedding).embed(texts)
 
     def rerank(self, question: str, passages: Sequence[str]) -> list[float]:
-        return self._bert(self._models.reranker, self._threads).rerank(question, passages)
+        return self._bert(self._models.reranker).rerank(question, passages)
 
     def speech(self) -> Voice:
         from agent.engines.local.piper import Piper
 
         return self._library.load(self._models.voice, partial(Piper, threads=self._threads))
 
-    def _bert(self, name: str, threads: int) -> "Bert":
+    def _bert(self, name: str) -> "Bert":
         with self._berts_lock:
             if name not in self._berts:
                 from agent.engines.local.bert import Bert
 
-                self._berts[name] = self._library.load(name, partial(Bert, threads=threads))
+                self._berts[name] = self._library.load(name, partial(Bert, threads=self._threads))
             return self._berts[name]
 
     @cached_property

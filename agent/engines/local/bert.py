@@ -1,6 +1,7 @@
 """A small BERT, which either embeds sentences or scores passages. Any thread may use it."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -18,15 +19,19 @@ class Bert:
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
         self._words = np.load(folder / "words.npy", mmap_mode="r")
-        self._session = open_session(folder / "model.onnx", threads)
+        self._session = open_session(folder / "model.onnx", threads=1)
+        self._threads = threads
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         vectors = np.array([self._run(self._tokens(text), []).mean(axis=0) for text in texts])
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
     def rerank(self, question: str, passages: Sequence[str]) -> list[float]:
+        """A passage to each thread, since the matrices are too small to share out well."""
         asked = self._tokens(question)
-        return [self._run(asked, self._tokens(passage)[1:]).item() for passage in passages]
+        seconds = [self._tokens(passage)[1:] for passage in passages]
+        with ThreadPoolExecutor(self._threads) as pool:
+            return list(pool.map(lambda second: self._run(asked, second).item(), seconds))
 
     def _tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text).ids)
