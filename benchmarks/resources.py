@@ -24,10 +24,11 @@ def _load_while(take, audio):
     for count, frame in enumerate(in_frames([audio]), 1):
         time.sleep(max(0, start + count * FRAME_SECONDS - time.monotonic()))
         take(frame)
-    return f"{(time.process_time() - used) / (time.monotonic() - start):.2%}"
+    return (time.process_time() - used) / (time.monotonic() - start)
 
 
-def waiting(folder, seconds=20):
+def waiting(folder, seconds=30, stretches=6):
+    """The two take turns, since what a waking thread costs drifts with the host."""
     hiss = np.random.default_rng(0).normal(0, 30, seconds * RATE).astype(np.int16)
     porcupine = peers.load("pvporcupine").create(keywords=["jarvis"])
     rows = []
@@ -36,9 +37,11 @@ def waiting(folder, seconds=20):
         ("constant talk", corpus(folder).talk(0)[: len(hiss)]),
     ):
         with kit().start(RealClock(), "", scratch=True, dry_run=True) as device:
-            mine = _load_while(device.runtime.hear, audio)
-        theirs = _load_while(lambda frame: porcupine.process(frame.tolist()), audio)
-        rows.append([f"One core's share, waiting in {name}", mine, theirs])
+            takers = device.runtime.hear, lambda frame: porcupine.process(frame.tolist())
+            parts = np.array_split(audio, stretches)
+            loads = [[_load_while(take, part) for take in takers] for part in parts]
+        cells = (f"{load:.2%}" for load in np.mean(loads, axis=0))
+        rows.append([f"One core's share, waiting in {name}", *cells])
     return {"rows": rows}
 
 
