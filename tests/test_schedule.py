@@ -136,6 +136,20 @@ def test_a_power_cut_during_a_timer(boot):
     assert boot(NOON + 800).live(DAY) == []
 
 
+def test_a_timer_moved_to_a_machine_that_has_long_been_on_keeps_its_time(boot):
+    boot().ask("ten minute timer")
+    day = boot(NOON - DAY)
+    day.clock.advance(DAY + 60)
+    assert [when for when, *_ in day.live(DAY)] == ["Mon 14:10:00"]
+
+
+@pytest.mark.parametrize(("error", "is_set"), [(-60, False), (-DAY, False), (-DAY, True)])
+def test_a_clock_that_comes_back_behind_makes_no_timer_longer(boot, error, is_set):
+    boot().ask("ten minute timer")
+    day = boot(NOON + error, is_set=is_set)
+    assert day.live(599) == [] and len(day.live(1)) == 1
+
+
 def test_a_power_cut_while_it_rings(boot):
     day = boot()
     day.ask("remind me to feed my cat in one minute")

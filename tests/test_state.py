@@ -52,7 +52,8 @@ def test_a_state_file_of_the_first_format_opens_whole(kit, home, monkeypatch):
         """)
     monkeypatch.setattr(kit, "home", home)
     for _ in ("as it is migrated", "and when the result is checked for damage"):
-        with kit.start(VirtualClock(NOON), None, scratch=False) as device:
+        (clock := VirtualClock(NOON - 1000)).advance(1000)  # an upgrade needs no reboot
+        with kit.start(clock, None, scratch=False) as device:
             said = Desk(device).ask("timer status", "what's the volume").said
         assert said == "Your tea timer has 2 minutes left. The volume is 30 percent."
     assert not keeping.damaged_files(home)

@@ -58,7 +58,7 @@ class Alerts:
         """Soonest first."""
         rows = self._store.run("SELECT * FROM alerts WHERE kind = coalesce(?, kind)", kind)
         now, uptime, alerts = self._time.unix(), self._clock.uptime(), []
-        unsaved = self._unsaved.copy()
+        unsaved, clock_is_set = self._unsaved.copy(), self._time.is_set
         for number, sort, name, duration, due, boot, due_uptime, paused, written, days in rows:
             local = written and datetime.fromisoformat(written)
             if number in unsaved and not (local := unsaved[number]):
@@ -69,6 +69,8 @@ class Alerts:
                 left = paused
             elif boot == self._clock.boot:
                 left = due_uptime - uptime
+            elif clock_is_set and due - now <= duration:  # it may come from another machine
+                left = due - now
             else:  # a clock that came back behind cannot make it longer than it ever was
                 left = min(due - now, duration - uptime)
             repeat = tuple(map(int, days))
