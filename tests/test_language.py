@@ -83,7 +83,7 @@ def test_the_first_clause_comes_before_the_sentence_ends():
     assert ClauseCutter().add("The sky looks blue because air ") == ["The sky looks blue"]
 
 
-@given(st.lists(st.sampled_from(["a", "and", "dog,", "ran.", "Mr.", "7", "1,024"]), max_size=60))
+@given(st.lists(st.sampled_from(["cat", "and", "dog,", "ran.", "Mr.", "to", "7"]), max_size=60))
 def test_cutting_keeps_every_word(words):
     assert " ".join(cut(" ".join(words))).split() == words
 

@@ -1,6 +1,7 @@
 """Fetching, against a stand-in for the hub on loopback."""
 
 import hashlib
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -12,19 +13,19 @@ from agent.engines.local.whisper import model as whisper
 from agent.engines.local.whisper.search import transcribe
 from agent.errors import DeskvoiceError
 from agent.models import library
-from agent.models.catalog import CATALOG, Model
+from agent.models.catalog import CATALOG
 from agent.models.library import Library
 from tests.support import assert_refused, recording, run
 
-NAME, REVISION = "tiny", "1234abcd" * 5
+NAME = "piper-john"
 CONTENT = b"weights" * 1000
 
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.paths.append(self.path)
-        self.send_response(404 if self.server.broken else 200)
-        self.send_header("X-Repo-Commit", REVISION)
+        self.send_response(404 if self.server.broken and self.path.endswith("onnx") else 200)
+        self.send_header("X-Repo-Commit", CATALOG[NAME].revision)
         self.send_header("ETag", hashlib.sha256(CONTENT).hexdigest())
         self.send_header("Content-Length", len(CONTENT))
         self.end_headers()
@@ -39,7 +40,10 @@ class Hub(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
-    monkeypatch.setitem(CATALOG, NAME, Model(NAME, "llm", "a/tiny", REVISION, ("tiny.gguf",), 1))
+    def convert(source, target):  # what this hub serves is no graph, and cannot be cut in two
+        shutil.copyfile(next(source.glob("*.onnx")), target / "voice.onnx")
+
+    monkeypatch.setattr("agent.models.piper_onnx.convert", convert)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.paths, server.broken = [], False
@@ -54,8 +58,8 @@ def hub(monkeypatch, tmp_path):
 
 def test_a_model_is_fetched_once_at_its_revision(hub, tmp_path):
     models = Library(tmp_path / "models")
-    assert (models.fetch(NAME) / "model.gguf").read_bytes() == CONTENT
-    assert {path.split("/")[4] for path in hub.paths if "tiny" in path} == {REVISION}
+    assert (models.fetch(NAME) / "voice.onnx").read_bytes() == CONTENT
+    assert {path.split("/")[4] for path in hub.paths if "piper" in path} == {CATALOG[NAME].revision}
     hub.paths.clear()
     assert list(models.root.iterdir()) == [models.fetch(NAME)] and hub.paths == []
 
@@ -91,9 +95,9 @@ def test_an_interrupted_preparation_recovers_without_downloading_again(hub, tmp_
 
 def test_damage_is_found_and_mended(hub, tmp_path):
     models = Library(tmp_path)
-    (models.fetch(NAME) / "model.gguf").write_bytes(CONTENT[::-1])
+    (models.fetch(NAME) / "voice.onnx").write_bytes(CONTENT[::-1])
     assert not models.is_intact(NAME)
-    assert (models.fetch(NAME, thorough=True) / "model.gguf").read_bytes() == CONTENT
+    assert (models.fetch(NAME, thorough=True) / "voice.onnx").read_bytes() == CONTENT
 
 
 def test_models_travel_on_a_stick(tmp_path, monkeypatch):
