@@ -29,9 +29,9 @@ class Bert:
     def rerank(self, question: str, passages: Sequence[str]) -> list[float]:
         """A passage to each thread, since the matrices are too small to share out well."""
         asked = self._tokens(question)
-        seconds = [self._tokens(passage)[1:] for passage in passages]
+        offered = [self._tokens(passage)[1:] for passage in passages]
         with ThreadPoolExecutor(self._threads) as pool:
-            return list(pool.map(lambda second: self._run(asked, second).item(), seconds))
+            return list(pool.map(lambda tokens: self._run(asked, tokens).item(), offered))
 
     def _tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text).ids)

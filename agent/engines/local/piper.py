@@ -46,7 +46,7 @@ class Piper:
 
     def _decode(self, frames: NDArray[np.float32]) -> Iterator[Samples]:
         """The gain eases down ahead of each new peak, which the reach gives warning of."""
-        [name], peak = (each.name for each in self._decoder.get_inputs()), _USUAL_PEAK
+        name, peak = self._decoder.get_inputs()[0].name, _USUAL_PEAK
         for start in range(0, frames.shape[1], _PIECE):
             before = min(start, _REACH)
             window = frames[None, :, start - before : start + _PIECE + _REACH]
